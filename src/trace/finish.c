@@ -1,0 +1,139 @@
+/* Turns what the readers added into the order and numbering that analysis relies on. */
+#include "trace/trace.h"
+
+#include <string.h>
+
+/* Returns each old id's new one, or NO_ID for an item that was dropped. */
+static uint32_t *keep_used(void *items, size_t *count, size_t size, const bool *used) {
+    uint32_t *new_ids = memory_new(*count, sizeof *new_ids);
+    size_t kept = 0;
+    for (size_t i = 0; i < *count; i++) {
+        new_ids[i] = used[i] ? (uint32_t)kept : NO_ID;
+        if (used[i])
+            memmove((char *)items + kept++ * size, (char *)items + i * size, size);
+    }
+    *count = kept;
+    return new_ids;
+}
+
+static void drop_unused_tracks(Trace *trace) {
+    bool *used = memory_new(trace->tracks.count, sizeof *used);
+    array_each (event, &trace->events)
+        used[event->track] = true;
+    uint32_t *ids = keep_used(trace->tracks.items, &trace->tracks.count, sizeof(Track), used);
+    array_each (event, &trace->events)
+        event->track = ids[event->track];
+    free(ids);
+    free(used);
+}
+
+static void drop_unused_processes(Trace *trace) {
+    bool *used = memory_new(trace->processes.count, sizeof *used);
+    array_each (track, &trace->tracks)
+        used[track->process] = used[trace->processes.items[track->process].id_space] = true;
+    uint32_t *ids = keep_used(trace->processes.items, &trace->processes.count, sizeof(Process), used);
+    array_each (track, &trace->tracks)
+        track->process = ids[track->process];
+    array_each (process, &trace->processes)
+        process->id_space = ids[process->id_space];
+    free(ids);
+    free(used);
+}
+
+typedef struct {
+    Device device;
+    uint32_t old_id;
+} NumberedDevice;
+
+static int by_input_and_ordinal(const void *left, const void *right) {
+    const NumberedDevice *a = left, *b = right;
+    if (a->device.input != b->device.input)
+        return COMPARE(a->device.input, b->device.input);
+    if (a->device.ordinal != b->device.ordinal)
+        return COMPARE(a->device.ordinal, b->device.ordinal);
+    return COMPARE(a->old_id, b->old_id);
+}
+
+static void number_devices(Trace *trace) {
+    uint32_t *ids = memory_new(trace->devices.count, sizeof *ids);
+    ARRAY(NumberedDevice) used = {0};
+    array_each (track, &trace->tracks)
+        if (track->device != NO_ID && !ids[track->device]++)
+            array_push(&used, (NumberedDevice){trace->devices.items[track->device], track->device});
+    array_sort(&used, by_input_and_ordinal);
+    trace->devices.count = 0;
+    array_each (numbered, &used) {
+        ids[numbered->old_id] = (uint32_t)trace->devices.count;
+        trace->devices.items[trace->devices.count++] = numbered->device;
+    }
+    array_each (track, &trace->tracks)
+        if (track->device != NO_ID)
+            track->device = ids[track->device];
+    array_free(&used);
+    free(ids);
+}
+
+static bool precedes(const Event *a, const Event *b) {
+    if (a->track != b->track)
+        return a->track < b->track;
+    if (a->start != b->start)
+        return a->start < b->start;
+    return a->end != b->end ? a->end > b->end : a->kind < b->kind;
+}
+
+/* A stable merge sort. Traces arrive as long sorted runs, which it passes over without copying.
+ * `spare` holds count / 2 events. */
+static void sort_events(Event *events, size_t count, Event *spare) {
+    if (count < 2)
+        return;
+    size_t half = count / 2, first = 0;
+    sort_events(events, half, spare);
+    sort_events(events + half, count - half, spare);
+    if (!precedes(&events[half], &events[half - 1]))
+        return;
+    while (!precedes(&events[half], &events[first]))
+        first++;
+    memcpy(spare, events + first, (half - first) * sizeof *events);
+    const Event *left = spare, *left_end = spare + (half - first), *right = events + half;
+    for (Event *out = events + first; left < left_end; out++)
+        *out = right < events + count && precedes(right, left) ? *right++ : *left++;
+}
+
+static bool move_to_origin(Trace *trace, Error *error) {
+    if (!trace->events.count)
+        return true;
+    int64_t first = INT64_MAX, last = INT64_MIN, total = 0;
+    array_each (event, &trace->events) {
+        first = MIN(first, event->start);
+        last = MAX(last, event->end);
+    }
+    if (__builtin_sub_overflow(last, first, &trace->run.duration_ns) ||
+        trace->run.duration_ns >= LONGEST_PROFILE_NS)
+        return error_set(error, "its events span more than 104 days, so they are not on one clock");
+    trace->run.origin_ns = first;
+    array_each (event, &trace->events) {
+        event->start -= first;
+        event->end -= first;
+        total += event->end - event->start;
+        if (total > INT64_MAX / 16)
+            return error_set(error, "its durations add up to more than 18 years; import a part of it");
+    }
+    return true;
+}
+
+bool trace_finish(Trace *trace, Error *error) {
+    if (trace->too_many_tracks)
+        return error_set(error, "it has more than %d threads and streams; import a part of it", MOST_TRACKS);
+    if (trace->events.count >= INT32_MAX)
+        return error_set(error, "it has more than %d events; import a part of it", INT32_MAX);
+    if (!move_to_origin(trace, error))
+        return false;
+    drop_unused_tracks(trace);
+    drop_unused_processes(trace);
+    number_devices(trace);
+    Event *spare = memory_new(trace->events.count / 2, sizeof *spare);
+    sort_events(trace->events.items, trace->events.count, spare);
+    free(spare);
+    trace->run.events = (int64_t)trace->events.count;
+    return true;
+}

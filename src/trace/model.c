@@ -1,0 +1,38 @@
+#include "dlperf/model.h"
+
+#include "base/units.h"
+
+const char *const event_kind_names[] = {"range",  "python",    "module",   "operator", "runtime",
+                                        "driver", "mark",      "overhead", "kernel",   "copy",
+                                        "memset", "gpu_range", "gpu_wait"};
+const char *const gpu_part_names[] = {"compute", "communication", "copy", "memset", "other work", "idle"};
+const char *const cpu_part_names[] = {"own code", "launches",    "copies",  "allocation",
+                                      "waiting",  "other calls", "returned"};
+const char *const category_names[] = {"convolution", "matmul",  "attention",     "normalization",
+                                      "activation",  "pooling", "elementwise",   "reduction",
+                                      "layout",      "copy",    "communication", "other"};
+const char *const layer_source_names[] = {"annotation", "module", "engine", "operator", "library", "kernel"};
+
+double measure_efficiency(const Measure *measure) {
+    if (measure->operations)
+        return measure->gpu_span_ns ? ratio_of(measure->compute_ns, measure->gpu_span_ns) : -1;
+    return measure->leaf_layer_ns ? ratio_of(measure->leaf_layer_ns, measure->network_ns) : -1;
+}
+
+int64_t account_total(const Account *account) {
+    int64_t total = 0;
+    for (int part = 0; part < GPU_PART_COUNT; part++)
+        total += account->ns[part];
+    return total;
+}
+
+double account_utilization(const Account *account) {
+    return ratio_of(account->ns[GPU_COMPUTE] + account->ns[GPU_COMMUNICATION], account_total(account));
+}
+
+void totals_free(Totals *totals) {
+    array_free(&totals->devices);
+    array_free(&totals->names);
+    array_free(&totals->layers);
+    array_free(&totals->operations);
+}

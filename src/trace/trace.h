@@ -1,0 +1,59 @@
+/* The in-memory trace and its builder. Readers add events in any order and on any origin;
+ * trace_finish alone sorts them and moves them to time 0. */
+#pragma once
+
+#include "base/error.h"
+#include "dlperf/model.h"
+
+enum { MOST_TRACKS = 1 << 20 };
+
+typedef struct {
+    int64_t start, end;
+    StringId name;
+    uint32_t detail;      /* 0 for none */
+    uint32_t correlation; /* with FLAG_CORRELATED; may wrap, as the nearest launch in time is taken */
+    uint32_t track : 20, kind : 4, flags : 8;
+} Event;
+
+typedef struct {
+    Run run;
+    ARRAY(Event) events; /* once finished: by track, then start, outer before inner */
+    ARRAY(Process) processes;
+    ARRAY(Device) devices;
+    ARRAY(Track) tracks;
+    ARRAY(Anomaly) anomalies;
+    Pool strings, details, track_keys;
+    uint32_t input; /* the index of the input being read */
+    bool too_many_tracks;
+} Trace;
+
+void trace_init(Trace *trace);
+void trace_free(Trace *trace);
+
+StringId trace_intern(Trace *trace, const char *bytes, size_t length);
+StringId trace_string(Trace *trace, const char *text);
+uint32_t trace_detail(Trace *trace, const Detail *detail);
+
+static inline const char *trace_text(const Trace *trace, StringId id) {
+    return pool_get(&trace->strings, id);
+}
+
+static inline const Detail *trace_event_detail(const Trace *trace, const Event *event) {
+    return pool_get(&trace->details, event->detail);
+}
+
+/* Always a new process. Readers fill in its other fields, and those of tracks and devices, directly. */
+uint32_t trace_add_process(Trace *trace, int64_t pid);
+/* These find or add. A device is the same if its UUID is; without one, if its host (or else its input)
+ * and ordinal are. */
+uint32_t trace_device(Trace *trace, StringId uuid, StringId host, int64_t ordinal);
+uint32_t trace_thread(Trace *trace, uint32_t process, int64_t thread_id);
+uint32_t trace_stream(Trace *trace, uint32_t process, uint32_t device, uint32_t context, int64_t stream_id);
+
+/* An event that ends before it starts is counted as an anomaly and left out. */
+void trace_add(Trace *trace, Event event);
+/* Counts add up under one kind, which keeps its first message. A count of 0 adds nothing. */
+void trace_anomaly(Trace *trace, const char *kind, int64_t count, const char *format, ...) PRINTF_LIKE(4);
+
+/* Also drops the processes, devices and tracks that have no events. */
+bool trace_finish(Trace *trace, Error *error);

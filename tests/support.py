@@ -1,0 +1,38 @@
+"""Finds the built programs and runs them as a user would."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("DLPERF_BUILD", ROOT / "build")).resolve()
+PROGRAM = BUILD / "dlperf-tui"
+CORPUS = Path(os.environ["DLPERF_CORPUS"]).resolve() if os.environ.get("DLPERF_CORPUS") else None
+
+
+def dlperf(*arguments, status=0, env=None, stdin=""):
+    """Runs the program and checks its exit status. `env` adds to the environment."""
+    result = subprocess.run(
+        [PROGRAM, *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | (env or {}),
+        timeout=120,
+        check=False,
+    )
+    assert result.returncode == status, result.stderr
+    return result
+
+
+def report(path, *options):
+    return json.loads(dlperf("report", "--format", "json", *options, path).stdout)
+
+
+def by_name(rows, key="name"):
+    return {row[key]: row for row in rows}
+
+
+def anomalies(document):
+    return {row["kind"]: row["count"] for row in document["anomalies"]}
