@@ -1,0 +1,177 @@
+/* The spool: what a recording leaves on disk, in the byte order of the machine that made it.
+ *
+ * A spool folder holds one SPOOL_RUN_FILE, written by the launcher, and one *SPOOL_PROCESS_SUFFIX file per
+ * process image. A process file is a SpoolProcess followed by chunks, each at a multiple of
+ * SPOOL_ALIGNMENT, with zeros wherever a chunk was reserved but never begun. A chunk is a SpoolChunk
+ * followed by records. It holds the texts that its records name, so damage stays within one chunk.
+ *
+ * Times are CLOCK_MONOTONIC nanoseconds, except those of CUPTI's records, which SpoolClockPair converts.
+ * Readers skip unknown kinds and the tail of a longer record, so only other changes need a new version. */
+#pragma once
+
+#include <stdint.h>
+
+#define SPOOL_FOLDER_VARIABLE "DLPERF_SPOOL"
+#define SPOOL_RUN_FILE "run.info"
+#define SPOOL_PROCESS_SUFFIX ".spool"
+#define SPOOL_RUN_MAGIC "dlperfR"
+#define SPOOL_PROCESS_MAGIC "dlperfP"
+#define SPOOL_CHUNK_MAGIC "dlperfC"
+
+enum {
+    SPOOL_VERSION = 1,
+    SPOOL_ALIGNMENT = 4096,
+    SPOOL_LARGEST_CHUNK = 1 << 20,
+    SPOOL_LONGEST_TEXT = (1 << 16) - 1, /* longer names are cut */
+    SPOOL_NO_RANK = -1
+};
+
+/* Begins the run file and each process file. */
+typedef struct {
+    char magic[8];
+    uint32_t version;
+    uint32_t pid;              /* in the run file: the workload's, once it has ended */
+    int64_t start_ns, wall_ns; /* one moment, on the monotonic clock and on CLOCK_REALTIME */
+    int64_t end_ns;            /* 0 until the process calls exit, or the launcher sees the workload end */
+    char host[72];
+} SpoolHeader;
+
+/* Followed by the command, quoted for a shell, up to the end of the file. */
+typedef struct {
+    SpoolHeader header;
+    int32_t exit_status, signal; /* valid with end_ns; the signal that killed the workload, or 0 */
+    uint32_t has_driver, unused;
+} SpoolRun;
+
+typedef enum {
+    SPOOL_CUPTI_UNUSED, /* the process never initialised CUDA */
+    SPOOL_CUPTI_STARTING,
+    SPOOL_CUPTI_TRACING,
+    SPOOL_CUPTI_NOT_FOUND,
+    SPOOL_CUPTI_UNUSABLE, /* found or named, but it did not load */
+    SPOOL_CUPTI_REFUSED
+} SpoolCuptiState;
+
+typedef struct {
+    uint32_t state, version;
+    uint32_t refusal;         /* a CUptiResult; while tracing, that of the first refused feature */
+    uint32_t flush_failures;  /* flushes that failed, hung or could not be scheduled */
+    uint64_t dropped_records; /* by CUPTI */
+    uint64_t unreadable;      /* records, or remainders of buffers, that made no sense */
+    char path[1024];          /* of the library */
+    char detail[512];         /* the loader's error, or the list of refused features */
+} SpoolCupti;
+
+/* Stays mapped, so that a failure can be noted when no chunk can be had. */
+typedef struct {
+    SpoolHeader header;
+    int32_t rank, local_rank;
+    int32_t stop_errno; /* why collection stopped early, or 0 */
+    uint32_t unused;
+    uint64_t lost_events;
+    char name[256];
+    SpoolCupti cupti;
+} SpoolProcess;
+
+/* A writer serves one thread at a time, and its chunks are in the file in the order it filled them. */
+typedef struct {
+    char magic[8];
+    uint32_t size;      /* reserved, this header included */
+    uint32_t committed; /* the bytes, this header included, that hold whole records */
+    uint32_t writer;
+    uint32_t thread; /* until a SPOOL_THREAD_BEGIN */
+} SpoolChunk;
+
+/* Values are stored: append, never reorder. */
+typedef enum {
+    SPOOL_TEXT = 1,     /* SpoolRecord, then NUL-terminated bytes; `name` is their length */
+    SPOOL_THREAD_BEGIN, /* SpoolThread: the writer has passed to this thread */
+    SPOOL_THREAD_END,   /* SpoolMoment */
+    SPOOL_THREAD_NAME,  /* SpoolThread */
+    SPOOL_PUSH,         /* SpoolAnnotation */
+    SPOOL_POP,          /* SpoolMoment, named after its domain */
+    SPOOL_STRAY_POP,    /* SpoolMoment: a pop with nothing pushed */
+    SPOOL_RANGE_START,  /* SpoolAnnotation */
+    SPOOL_RANGE_END,    /* SpoolAnnotation, with no name or domain */
+    SPOOL_MARK,         /* SpoolAnnotation */
+    SPOOL_CLOCK_PAIR,   /* SpoolClockPair */
+    SPOOL_DEVICE,       /* SpoolDevice */
+    SPOOL_RUNTIME_CALL, /* SpoolCall */
+    SPOOL_DRIVER_CALL,  /* SpoolCall */
+    SPOOL_OVERHEAD,     /* SpoolCall, with no correlation; its thread is 0 if unknown */
+    SPOOL_KERNEL,       /* SpoolKernel */
+    SPOOL_COPY,         /* SpoolTransfer */
+    SPOOL_MEMSET,       /* SpoolTransfer, with only a destination */
+    SPOOL_KIND_COUNT
+} SpoolKind;
+
+/* The offset in its chunk of an earlier SPOOL_TEXT record, or 0 for the empty text. */
+typedef uint32_t SpoolText;
+
+typedef struct {
+    uint16_t kind;
+    uint16_t words; /* the record's size in units of 8 bytes */
+    SpoolText name;
+} SpoolRecord;
+
+typedef struct {
+    SpoolRecord record;
+    uint32_t thread, unused;
+} SpoolThread;
+
+typedef struct {
+    SpoolRecord record;
+    int64_t time;
+} SpoolMoment;
+
+typedef struct {
+    SpoolRecord record;
+    int64_t time;
+    SpoolText domain;
+    uint32_t range; /* joins a start to its end within the process */
+} SpoolAnnotation;
+
+typedef struct {
+    SpoolRecord record;
+    int64_t time, cupti_time;
+    int64_t uncertainty; /* the most that `time` can be off by */
+} SpoolClockPair;
+
+typedef struct {
+    SpoolRecord record;
+    uint8_t uuid[16];
+    uint64_t memory_bytes;
+    uint32_t ordinal, multiprocessors;
+    uint32_t visible, unused; /* to CUDA in this process */
+} SpoolDevice;
+
+typedef struct {
+    SpoolRecord record;
+    int64_t start, end;
+    uint32_t thread, correlation;
+} SpoolCall;
+
+typedef struct {
+    SpoolRecord record;
+    int64_t start, end;
+    uint32_t device, context, stream, correlation;
+    uint64_t graph_node; /* 0 outside CUDA graphs */
+} SpoolOperation;
+
+typedef struct {
+    SpoolOperation operation; /* the name is mangled */
+    uint32_t grid[3], block[3];
+    uint32_t registers, shared_bytes;
+} SpoolKernel;
+
+typedef struct {
+    SpoolOperation operation;
+    uint64_t bytes;
+    uint32_t runtime_correlation;                   /* 0 if unknown */
+    uint8_t direction, source, destination, unused; /* CUPTI's copy kind and memory kinds */
+} SpoolTransfer;
+
+_Static_assert(sizeof(SpoolProcess) <= SPOOL_ALIGNMENT, "the header ends before the first chunk");
+_Static_assert(sizeof(SpoolRun) == 128 && sizeof(SpoolProcess) == 1960 && sizeof(SpoolChunk) == 24 &&
+                   sizeof(SpoolKernel) == 80 && sizeof(SpoolTransfer) == 64,
+               "a change of layout needs a new SPOOL_VERSION");
