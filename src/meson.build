@@ -1,5 +1,6 @@
 core_headers = [public_headers, include_directories('.')]
 core_needs = [
+  cc.find_library('stdc++'), # for __cxa_demangle
   dependency('sqlite3', version: '>=3.31'),
   dependency('yaml-0.1'),
   dependency('zlib'),
@@ -19,6 +20,17 @@ core_sources = files(
   'base/yaml_file.c',
   'import/import.c',
   'import/input.c',
+  'import/spool.c',
+  'import/spool_clock.c',
+  'import/spool_cupti.c',
+  'import/spool_file.c',
+  'import/spool_gaps.c',
+  'import/spool_nvtx.c',
+  'import/spool_process.c',
+  'record/collector_path.c',
+  'record/record.c',
+  'record/spool_folder.c',
+  'record/supervisor.c',
   'trace/finish.c',
   'trace/model.c',
   'trace/trace.c',

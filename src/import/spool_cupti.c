@@ -1,0 +1,207 @@
+#include "import/spool_cupti.h"
+
+#include "base/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* From libstdc++, which has no C header for it. */
+char *demangle(const char *mangled, char *buffer, size_t *length, int *status) __asm__("__cxa_demangle");
+
+static KnownDevice *find_device(CuptiReader *cupti, uint32_t ordinal) {
+    array_each (device, &cupti->devices)
+        if (device->ordinal == ordinal)
+            return device;
+    return NULL;
+}
+
+/* Spelt as nvidia-smi does. 0 if there is none. */
+static StringId uuid_string(Trace *trace, const uint8_t bytes[16]) {
+    static const uint8_t none[16];
+    if (!memcmp(bytes, none, sizeof none))
+        return 0;
+    char text[48] = "GPU";
+    for (size_t i = 0; i < sizeof none; i++) {
+        bool starts_group = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
+        snprintf(text + strlen(text), 4, "%s%02x", starts_group ? "-" : "", bytes[i]);
+    }
+    return trace_string(trace, text);
+}
+
+static void add_device(CuptiReader *cupti, ProcessReader *reader, const SpoolDevice *record) {
+    KnownDevice *known = find_device(cupti, record->ordinal);
+    if (known && (known->visible || !record->visible))
+        return;
+    Trace *trace = reader->trace;
+    StringId name = process_string(reader, record->record.name);
+    uint32_t id = trace_device(trace, uuid_string(trace, record->uuid),
+                               trace->processes.items[reader->process].host, record->ordinal);
+    Device *device = &trace->devices.items[id];
+    if (name) {
+        device->name = name;
+        device->multiprocessors = record->multiprocessors;
+        device->memory_bytes = (int64_t)MIN(record->memory_bytes, INT64_MAX);
+    }
+    KnownDevice added = {record->ordinal, id, record->visible};
+    if (known)
+        *known = added;
+    else
+        array_push(&cupti->devices, added);
+}
+
+void cupti_survey(CuptiReader *cupti, ProcessReader *reader) {
+    while (process_next_chunk(reader)) {
+        for (const SpoolRecord *record; (record = spool_file_next_record(&reader->file));) {
+            const SpoolClockPair *pair = (const SpoolClockPair *)record;
+            if (record->kind == SPOOL_CLOCK_PAIR && process_accepts_time(reader, pair->time))
+                spool_clock_add(&cupti->clock, pair);
+            else if (record->kind == SPOOL_DEVICE)
+                add_device(cupti, reader, (const SpoolDevice *)record);
+            else if (record->kind == SPOOL_RUNTIME_CALL)
+                array_push(&cupti->runtime_correlations, ((const SpoolCall *)record)->correlation);
+        }
+    }
+    spool_file_rewind(&reader->file);
+    trace_anomaly(
+        reader->trace, "clock-step", spool_clock_finish(&cupti->clock),
+        "CUPTI's clock jumped, so GPU times near the jump may be off: the system clock was set, or the "
+        "program started a profiler of its own, such as torch.profiler.");
+}
+
+/* Without the release that CUPTI appends: cudaLaunchKernel_v7000. The _v2 of cuMemAlloc_v2 is its name. */
+static StringId call_name(Trace *trace, const char *name) {
+    const char *suffix = strrchr(name, '_');
+    const char *digits = suffix ? text_after(suffix, "_v") : NULL;
+    bool is_release = digits && strlen(digits) >= 4 && !digits[strspn(digits, "0123456789")];
+    return trace_intern(trace, name, is_release ? (size_t)(suffix - name) : strlen(name));
+}
+
+static StringId kernel_name(Trace *trace, const char *name) {
+    /* Without the prefix, a C kernel called "f" would be taken for the type float. */
+    char *signature = text_after(name, "_Z") ? demangle(name, NULL, NULL, NULL) : NULL;
+    StringId id = trace_string(trace, signature ? signature : *name ? name : "(unnamed kernel)");
+    free(signature);
+    return id;
+}
+
+static StringId shown_name(CuptiReader *cupti, ProcessReader *reader, const SpoolRecord *record) {
+    uint32_t key[] = {process_string(reader, record->name), record->kind};
+    uint32_t index = pool_intern(&cupti->raw_names, key, sizeof key);
+    if (index == cupti->shown_names.count) {
+        const char *name = trace_text(reader->trace, key[0]);
+        array_push(&cupti->shown_names,
+                   (record->kind == SPOOL_KERNEL ? kernel_name : call_name)(reader->trace, name));
+    }
+    return cupti->shown_names.items[index];
+}
+
+static StringId transfer_name(Trace *trace, const SpoolTransfer *transfer) {
+    static const char *const directions[] = {"Unknown", "HtoD", "DtoH", "HtoA", "AtoH", "AtoA",
+                                             "AtoD",    "DtoA", "DtoD", "HtoH", "PtoP"};
+    static const char *const memories[] = {"Unknown", "Pageable", "Pinned",        "Device",
+                                           "Array",   "Managed",  "Device Static", "Managed Static"};
+    const char *direction = directions[transfer->direction < LENGTH(directions) ? transfer->direction : 0];
+    const char *source = memories[transfer->source < LENGTH(memories) ? transfer->source : 0];
+    const char *destination = memories[transfer->destination < LENGTH(memories) ? transfer->destination : 0];
+    char name[64];
+    if (transfer->operation.record.kind == SPOOL_MEMSET)
+        snprintf(name, sizeof name, "Memset (%s)", destination);
+    else
+        snprintf(name, sizeof name, "Memcpy %s (%s -> %s)", direction, source, destination);
+    return trace_string(trace, name);
+}
+
+static bool convert_times(CuptiReader *cupti, ProcessReader *reader, int64_t start, int64_t end,
+                          Event *event) {
+    if (!spool_clock_convert(&cupti->clock, start, &event->start) ||
+        !spool_clock_convert(&cupti->clock, end, &event->end)) {
+        trace_anomaly(
+            reader->trace, "untimed-record", 1,
+            "CUPTI gave no time for some records, which were left out: the GPU had not finished them at "
+            "exit (synchronise before it), or had no memory left for tracing.");
+        return false;
+    }
+    return process_accepts_time(reader, event->start) && process_accepts_time(reader, event->end);
+}
+
+static void read_call(CuptiReader *cupti, ProcessReader *reader, const SpoolCall *call, EventKind kind) {
+    Event event = {.kind = kind, .correlation = call->correlation};
+    if (!convert_times(cupti, reader, call->start, call->end, &event))
+        return;
+    event.flags = kind == EVENT_OVERHEAD ? 0 : FLAG_CORRELATED;
+    event.name = shown_name(cupti, reader, &call->record);
+    event.track = process_thread(reader, call->thread);
+    process_add(reader, event);
+}
+
+static int by_id(const void *left, const void *right) {
+    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+/* A copy names both its driver call and its runtime call. The runtime call is the one the program made. */
+static uint32_t transfer_correlation(CuptiReader *cupti, const SpoolTransfer *transfer) {
+    IdArray *calls = &cupti->runtime_correlations;
+    uint32_t driver = transfer->operation.correlation, runtime = transfer->runtime_correlation;
+    if (!runtime || runtime == driver || !calls->count)
+        return driver;
+    if (!cupti->correlations_sorted)
+        array_sort(calls, by_id);
+    cupti->correlations_sorted = true;
+    return bsearch(&runtime, calls->items, calls->count, sizeof runtime, by_id) ? runtime : driver;
+}
+
+static uint32_t stream_track(CuptiReader *cupti, ProcessReader *reader, const SpoolOperation *operation) {
+    if (!find_device(cupti, operation->device))
+        add_device(cupti, reader, &(SpoolDevice){.ordinal = operation->device});
+    const KnownDevice *device = find_device(cupti, operation->device);
+    return trace_stream(reader->trace, reader->process, device->id, operation->context, operation->stream);
+}
+
+static void read_operation(CuptiReader *cupti, ProcessReader *reader, const SpoolOperation *operation,
+                           EventKind kind) {
+    Event event = {.kind = kind, .flags = FLAG_CORRELATED, .correlation = operation->correlation};
+    if (!convert_times(cupti, reader, operation->start, operation->end, &event))
+        return;
+    Detail detail = {0};
+    if (kind == EVENT_KERNEL) {
+        const SpoolKernel *kernel = (const SpoolKernel *)operation;
+        memcpy(detail.grid, kernel->grid, sizeof detail.grid);
+        memcpy(detail.block, kernel->block, sizeof detail.block);
+        detail.registers = kernel->registers;
+        detail.shared_bytes = kernel->shared_bytes;
+        event.name = shown_name(cupti, reader, &operation->record);
+    } else {
+        const SpoolTransfer *transfer = (const SpoolTransfer *)operation;
+        detail.bytes = (int64_t)MIN(transfer->bytes, INT64_MAX);
+        event.name = transfer_name(reader->trace, transfer);
+        event.correlation = transfer_correlation(cupti, transfer);
+    }
+    event.detail = trace_detail(reader->trace, &detail);
+    event.track = stream_track(cupti, reader, operation);
+    process_add(reader, event);
+    reader->gpu_operations += event.end >= event.start;
+}
+
+void cupti_read(CuptiReader *cupti, ProcessReader *reader, const SpoolRecord *record) {
+    static const EventKind kinds[SPOOL_KIND_COUNT] = {
+        [SPOOL_RUNTIME_CALL] = EVENT_RUNTIME,
+        [SPOOL_DRIVER_CALL] = EVENT_DRIVER,
+        [SPOOL_OVERHEAD] = EVENT_OVERHEAD,
+        [SPOOL_KERNEL] = EVENT_KERNEL,
+        [SPOOL_COPY] = EVENT_COPY,
+        [SPOOL_MEMSET] = EVENT_MEMSET,
+    };
+    EventKind kind = kinds[record->kind];
+    if (kind_is_gpu_operation(kind))
+        read_operation(cupti, reader, (const SpoolOperation *)record, kind);
+    else if (kind_is_api_call(kind) || kind == EVENT_OVERHEAD)
+        read_call(cupti, reader, (const SpoolCall *)record, kind);
+}
+
+void cupti_reader_free(CuptiReader *cupti) {
+    spool_clock_free(&cupti->clock);
+    array_free(&cupti->devices);
+    array_free(&cupti->runtime_correlations);
+    array_free(&cupti->shown_names);
+    pool_free(&cupti->raw_names);
+}

@@ -1,0 +1,24 @@
+/* Turns one process's CUPTI records into events. A zeroed one is ready. */
+#pragma once
+
+#include "import/spool_clock.h"
+#include "import/spool_process.h"
+
+typedef struct {
+    uint32_t ordinal, id;
+    bool visible;
+} KnownDevice;
+
+typedef struct {
+    SpoolClock clock;
+    ARRAY(KnownDevice) devices;
+    IdArray runtime_correlations; /* sorted when first needed */
+    bool correlations_sorted;
+    Pool raw_names; /* StringIds as recorded, which index `shown_names` */
+    IdArray shown_names;
+} CuptiReader;
+
+/* Records come in any order, so a first pass over the file gathers what the others depend on. */
+void cupti_survey(CuptiReader *cupti, ProcessReader *reader);
+void cupti_read(CuptiReader *cupti, ProcessReader *reader, const SpoolRecord *record);
+void cupti_reader_free(CuptiReader *cupti);

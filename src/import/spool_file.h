@@ -1,0 +1,28 @@
+/* Walks the records of one process file. It trusts nothing in it, and the process may still be writing. */
+#pragma once
+
+#include "base/array.h"
+#include "dlperf/spool.h"
+
+#include <stdbool.h>
+
+typedef struct {
+    int descriptor;
+    uint64_t size, next_offset;
+    SpoolChunk chunk;  /* the header of the current one */
+    uint64_t *words;   /* its committed bytes */
+    uint8_t *has_text; /* for each word, whether a whole SPOOL_TEXT record starts there */
+    uint32_t position;
+    int64_t damaged_parts;
+} SpoolFile;
+
+/* False, with errno set, if it cannot be opened. */
+bool spool_file_open(SpoolFile *file, const char *path);
+void spool_file_rewind(SpoolFile *file);
+/* Skips damage, and counts it. */
+bool spool_file_next_chunk(SpoolFile *file);
+/* The chunk's next record of a known kind, at least as long as that kind's struct. NULL at its end. */
+const SpoolRecord *spool_file_next_record(SpoolFile *file);
+/* NULL unless the current chunk has such a text. */
+const char *spool_file_text(const SpoolFile *file, SpoolText text);
+void spool_file_close(SpoolFile *file);

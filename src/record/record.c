@@ -1,0 +1,104 @@
+#include "record/record.h"
+
+#include "base/array.h"
+#include "record/collector_path.h"
+#include "record/spool_folder.h"
+#include "record/supervisor.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Owns its strings, and ends in NULL. */
+typedef ARRAY(char *) Environment;
+
+static bool is_overridden(const Environment *ours, size_t count, const char *entry) {
+    size_t length = strcspn(entry, "=") + 1;
+    for (size_t i = 0; i < count; i++)
+        if (!strncmp(ours->items[i], entry, length))
+            return true;
+    return false;
+}
+
+static Environment workload_environment(const char *collector, const char *spool) {
+    Environment environment = {0};
+    array_push(&environment, memory_format("CUDA_INJECTION64_PATH=%s", collector));
+    array_push(&environment, memory_format("NVTX_INJECTION64_PATH=%s", collector));
+    array_push(&environment, memory_format(SPOOL_FOLDER_VARIABLE "=%s", spool));
+    size_t ours = environment.count;
+    for (char **entry = environ; entry && *entry; entry++)
+        if (!is_overridden(&environment, ours, *entry))
+            array_push(&environment, memory_copy_string(*entry));
+    array_push(&environment, NULL);
+    return environment;
+}
+
+/* Returns the exit status for it. */
+static int explain_spawn_failure(const char *program, int cause, Error *error) {
+    bool is_path = strchr(program, '/');
+    if (cause == ENOENT && is_path && !access(program, F_OK)) {
+        error_format(error, "%s: cannot run: its interpreter is missing; check its #! line", program);
+        return STATUS_NOT_EXECUTABLE;
+    }
+    if (cause == ENOENT || cause == ENOTDIR) {
+        bool is_here = !is_path && *program && !access(program, F_OK);
+        error_format(error, "%s: command not found; %s", program,
+                     is_here ? "put ./ before a program in this folder" : "check the name and PATH");
+        return STATUS_NOT_FOUND;
+    }
+    bool out_of_resources = cause == EAGAIN || cause == ENOMEM || cause == EMFILE || cause == ENFILE;
+    error_format(error, "%s: cannot run: %s; %s", program, strerror(cause),
+                 out_of_resources   ? "check the limits with ulimit -a"
+                 : cause == ENOEXEC ? "a script needs a #! line"
+                                    : "check that it is an executable file");
+    return out_of_resources ? STATUS_RECORDING_FAILED : STATUS_NOT_EXECUTABLE;
+}
+
+static bool run_to_end(Supervisor *supervisor, char *const *command, const char *collector,
+                       SpoolFolder *folder, Recording *recording, Error *error) {
+    Environment environment = workload_environment(collector, folder->path);
+    pid_t workload = 0;
+    int failure = supervisor_spawn(supervisor, command, environment.items, &workload);
+    array_each (entry, &environment)
+        free(*entry);
+    array_free(&environment);
+    if (failure) {
+        recording->status = explain_spawn_failure(command[0], failure, error);
+        spool_folder_finish(folder, 0, recording->status, 0);
+        spool_folder_delete(folder->path);
+        free(folder->path);
+        return false;
+    }
+    tell_user("recording to %s", folder->path);
+    int ending = supervisor_wait(supervisor, workload);
+    int signal_number = WIFSIGNALED(ending) ? WTERMSIG(ending) : 0;
+    recording->status = signal_number ? 128 + signal_number : WEXITSTATUS(ending);
+    recording->spool_path = folder->path;
+    spool_folder_finish(folder, workload, recording->status, signal_number);
+    return true;
+}
+
+bool record_workload(const RecordOptions *options, Recording *recording, Error *error) {
+    *recording = (Recording){.status = STATUS_RECORDING_FAILED};
+    char *collector = collector_path(error);
+    if (!collector)
+        return false;
+    const char *parent = options->spool_parent ? options->spool_parent : getenv("TMPDIR");
+    Supervisor supervisor;
+    supervisor_init(&supervisor);
+    SpoolFolder folder;
+    bool started =
+        spool_folder_create(&folder, parent && *parent ? parent : "/tmp", options->command, error) &&
+        run_to_end(&supervisor, options->command, collector, &folder, recording, error);
+    supervisor_finish(&supervisor);
+    free(collector);
+    return started;
+}
+
+void recording_free(Recording *recording, bool keep_spool) {
+    if (recording->spool_path && !keep_spool)
+        spool_folder_delete(recording->spool_path);
+    free(recording->spool_path);
+    recording->spool_path = NULL;
+}
