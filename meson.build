@@ -15,4 +15,6 @@ add_project_arguments(
 )
 public_headers = include_directories('include')
 
+subdir('collectors')
 subdir('src')
+subdir('examples')
