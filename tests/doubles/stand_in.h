@@ -1,0 +1,39 @@
+/* Test doubles for the NVIDIA driver and CUPTI. No GPU is involved: operations only take up time on a
+ * simulated stream. This is what the doubles say to each other, and to the workloads. */
+#pragma once
+
+#include <cupti_activity.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { STAND_IN_DEVICES = 2, STAND_IN_DEFAULT_STREAM = 7, STAND_IN_NS_PER_BYTE = 2 };
+
+/* What the launch functions take in place of a kernel. */
+typedef struct {
+    const char *name;
+    int64_t duration_ns;
+} StandInKernel;
+
+/* Times are on the monotonic clock, until the stand-in CUPTI moves them to its own. */
+typedef union {
+    CUpti_ActivityKind kind;
+    CUpti_ActivityKernel8 kernel;
+    CUpti_ActivityMemcpy5 copy;
+    CUpti_ActivityMemcpyPtoP4 peer_copy;
+    CUpti_ActivityMemset4 set;
+    CUpti_ActivityAPI call;
+    CUpti_ActivityOverhead overhead;
+    CUpti_ActivityDevice4 device;
+} StandInRecord;
+
+typedef struct {
+    void (*record)(StandInRecord record);
+    void (*enter_runtime)(CUpti_CallbackId id);
+    void (*destroy_context)(void);
+    bool (*holds_records)(void);
+} StandInTool;
+
+void stand_in_attach(const StandInTool *attached);
+/* Returns once the tool has handed over every record. */
+void stand_in_wait_for_delivery(void);
+int64_t stand_in_now(void);
