@@ -39,7 +39,6 @@ enum {
     FLAG_ITERATION = 1 << 9,
     FLAG_LAYER = 1 << 10,      /* its exclusive time is its layer's CPU time */
     FLAG_LEAF_LAYER = 1 << 11, /* a layer range with no other inside */
-    FLAG_NESTED_CALL = 1 << 12 /* a CUDA call made by another */
 };
 
 /* In order of precedence in the time account. */
@@ -222,7 +221,7 @@ typedef struct {
     uint32_t lane, unclosed, warmup;
     int64_t start, end, gpu_start, gpu_end;
     StringId entry_name; /* of a call; 0 for the whole run */
-    int64_t entry_ns;
+    int64_t entry_start, entry_ns;
     Measure measure;
 } Scope;
 
@@ -311,6 +310,6 @@ typedef struct {
     uint32_t label;  /* of the event that covers most of the slice; NO_ID if it is empty */
     uint8_t busy;    /* the share that events cover: 1 to FULL_SHARE if there is any event */
     uint8_t largest; /* the share that the labelled event covers */
-    bool begins;     /* the labelled event is not the one that labels the slice before */
+    bool begins;     /* the labelled event does not carry on from the slice before */
     bool several;
 } Bucket;

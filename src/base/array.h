@@ -29,7 +29,7 @@ static inline void *array_grown(void *items, size_t *capacity, size_t needed, si
 #define array_last(array) (&(array)->items[(array)->count - 1])
 
 #define array_each(item, array) \
-    for (__typeof__((array)->items) item = (array)->items; item && item < (array)->items + (array)->count; \
+    for (__typeof__(*(array)->items) *item = (array)->items; item && item < (array)->items + (array)->count; \
          item++)
 
 #define array_sort(array, compare) \

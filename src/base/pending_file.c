@@ -43,11 +43,11 @@ static bool cannot_write(const char *path, const char *cause, Error *error) {
     return error_set(error, "%s: cannot write: %s; choose another place with -o", path, cause);
 }
 
-bool pending_file_create(PendingFile *file, const char *path, Error *error) {
+bool pending_file_create(PendingFile *file, const char *path, Replacement replacement, Error *error) {
     *file = (PendingFile){0};
     struct stat existing;
-    bool exists = !stat(path, &existing);
-    if (!exists && (errno != ENOENT || !*path))
+    bool exists = replacement == MAY_REPLACE && !stat(path, &existing);
+    if (replacement == MAY_REPLACE && !exists && (errno != ENOENT || !*path))
         return cannot_write(path, strerror(errno), error);
     if (exists && !S_ISREG(existing.st_mode))
         return cannot_write(path, S_ISDIR(existing.st_mode) ? "it is a folder" : "not a regular file", error);
@@ -55,7 +55,8 @@ bool pending_file_create(PendingFile *file, const char *path, Error *error) {
         return cannot_write(path, strerror(errno), error);
 
     const char *slash = strrchr(path, '/');
-    char *temporary = memory_format("%.*s.dlperf-XXXXXX", slash ? (int)(slash + 1 - path) : 0, path);
+    char *temporary =
+        memory_format("%.*s" PENDING_FILE_PREFIX "XXXXXX", slash ? (int)(slash + 1 - path) : 0, path);
     int descriptor = mkostemp(temporary, O_CLOEXEC);
     if (descriptor < 0) {
         error_format(error, "%s", strerror(errno));
@@ -67,7 +68,7 @@ bool pending_file_create(PendingFile *file, const char *path, Error *error) {
     umask(mask);
     fchmod(descriptor, exists ? existing.st_mode & 0777 : 0666 & ~mask);
     close(descriptor);
-    *file = (PendingFile){memory_copy_string(path), temporary};
+    *file = (PendingFile){memory_copy_string(path), temporary, replacement};
     return true;
 }
 
@@ -77,14 +78,14 @@ static void forget_temporary(PendingFile *file) {
     file->temporary_path = NULL;
 }
 
-bool pending_file_commit(PendingFile *file, Error *error) {
+static bool move_into_place(PendingFile *file, Error *error) {
     if (rename(file->temporary_path, file->path))
         return cannot_write(file->path, strerror(errno), error);
     forget_temporary(file);
     return true;
 }
 
-bool pending_file_commit_as_new(PendingFile *file, Error *error) {
+static bool move_to_free_name(PendingFile *file, Error *error) {
     const char *dot = strrchr(file->path, '.');
     const char *extension = dot ? dot : file->path + strlen(file->path);
     char *name = memory_copy_string(file->path);
@@ -101,10 +102,14 @@ bool pending_file_commit_as_new(PendingFile *file, Error *error) {
     if (claim < 0)
         return cannot_write(name, strerror(cause), error);
     close(claim);
-    if (pending_file_commit(file, error))
+    if (move_into_place(file, error))
         return true;
     unlink(name);
     return false;
+}
+
+bool pending_file_commit(PendingFile *file, Error *error) {
+    return file->replacement == MAY_REPLACE ? move_into_place(file, error) : move_to_free_name(file, error);
 }
 
 void pending_file_free(PendingFile *file) {

@@ -4,16 +4,19 @@
 
 #include "base/error.h"
 
+#define PENDING_FILE_PREFIX ".dlperf-"
+
+/* With NEVER_REPLACE a name that is taken gets -2, -3... before its extension. */
+typedef enum { MAY_REPLACE, NEVER_REPLACE } Replacement;
+
 typedef struct {
     char *path, *temporary_path;
+    Replacement replacement;
 } PendingFile;
 
 /* Fails if `path` could not be written, without touching what is there. */
-bool pending_file_create(PendingFile *file, const char *path, Error *error);
-/* Puts the file in place, replacing what was there. */
+bool pending_file_create(PendingFile *file, const char *path, Replacement replacement, Error *error);
+/* Puts the file in place. `path` is then the name that it got. */
 bool pending_file_commit(PendingFile *file, Error *error);
-/* Like commit, but never replaces a file: if the name is taken, -2, -3... goes before its extension,
- * and `path` is updated. */
-bool pending_file_commit_as_new(PendingFile *file, Error *error);
 /* Removes the temporary file if it was not committed. Accepts a zeroed one. */
 void pending_file_free(PendingFile *file);

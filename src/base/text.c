@@ -89,7 +89,8 @@ const char *text_after(const char *text, const char *prefix) {
     return strncmp(text, prefix, length) ? NULL : text + length;
 }
 
-void text_append_function_name(Buffer *buffer, const char *signature) {
+/* Returns the name's start, and sets its end. */
+static const char *find_function_name(const char *signature, const char **end) {
     const char *name = signature, *name_end = NULL, *at = signature;
     int depth = 0;
     for (; *at; at++) {
@@ -110,12 +111,21 @@ void text_append_function_name(Buffer *buffer, const char *signature) {
     }
     if (!name_end)
         name_end = at;
-    /* Plain prose, such as "Memcpy HtoD (Pinned -> Device)", has no short form. */
+    /* Prose, such as "Memcpy HtoD (Pinned -> Device)", has no short form. */
     bool is_signature = name_end > name && (*name_end || !strchr(signature, ' '));
-    if (is_signature)
-        buffer_append(buffer, name, (size_t)(name_end - name));
-    else
-        buffer_append_string(buffer, signature);
+    *end = is_signature ? name_end : signature + strlen(signature);
+    return is_signature ? name : signature;
+}
+
+void text_append_function_name(Buffer *buffer, const char *signature) {
+    const char *end, *name = find_function_name(signature, &end);
+    buffer_append(buffer, name, (size_t)(end - name));
+}
+
+void text_append_from_function_name(Buffer *buffer, const char *signature) {
+    const char *end;
+    buffer_append_string(buffer,
+                         text_after(signature, "void ") ? find_function_name(signature, &end) : signature);
 }
 
 bool locale_is_utf8(void) {

@@ -25,6 +25,8 @@ int text_append_clipped(Buffer *buffer, const char *text, int width, const char 
 const char *text_after(const char *text, const char *prefix);
 /* A C++ signature without return type, namespaces, template arguments and parameters. */
 void text_append_function_name(Buffer *buffer, const char *signature);
+/* Drops only the return type and namespaces, so that a clipped signature keeps what tells it apart. */
+void text_append_from_function_name(Buffer *buffer, const char *signature);
 bool locale_is_utf8(void);
 
 static inline const char *plural(int64_t count) {

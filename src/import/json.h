@@ -1,0 +1,58 @@
+/* A streaming JSON reader. The caller walks the outer containers byte by byte and reads the values in
+ * them whole, one at a time, so memory follows the largest value and not the file.
+ * It is our own because packaged readers pass numbers through a double, which cannot hold a timestamp
+ * such as 1712195495519689.047, and stop at the first damaged byte. */
+#pragma once
+
+#include "import/input.h"
+
+#include <string.h>
+
+enum { JSON_END = -1, JSON_DEEPEST = 256, JSON_LONGEST_VALUE = 256 << 20 };
+
+typedef enum { JSON_OBJECT, JSON_ARRAY, JSON_STRING, JSON_NUMBER, JSON_WORD } JsonType;
+typedef enum { JSON_OK, JSON_CUT, JSON_INVALID, JSON_TOO_LARGE } JsonResult;
+
+/* Values lie in one array in document order. An object's children alternate key and value. */
+typedef struct {
+    const char *text; /* of a string, without its quotes and still escaped */
+    uint32_t length;
+    uint32_t size; /* itself and all inside it, so `value + value->size` is its next sibling */
+    JsonType type;
+    bool escaped;
+} JsonValue;
+
+typedef struct {
+    Input *input;
+    size_t position; /* in the input's window */
+    ARRAY(JsonValue) values;
+    Buffer unescaped;
+} JsonStream;
+
+/* The next byte that is not white space, or JSON_END. */
+int json_peek(JsonStream *stream);
+/* Consumes that byte if it is `expected`. */
+bool json_accept(JsonStream *stream, char expected);
+/* The value stays valid until the stream is next used. On failure nothing is consumed. */
+JsonResult json_read(JsonStream *stream, const JsonValue **value);
+/* After damage: moves to the next `{` that follows `},`. False if the input ends first. */
+bool json_find_next_object(JsonStream *stream);
+uint64_t json_offset(const JsonStream *stream);
+void json_stream_free(JsonStream *stream);
+
+#define json_first(container) ((container) + 1)
+#define json_end(container) ((container) + (container)->size)
+#define json_next_key(key) ((key) + 1 + (key)[1].size)
+
+/* These accept NULL, and treat it as a value of the wrong type. */
+static inline bool json_is(const JsonValue *value, const char *text) {
+    return value && value->length == strlen(text) && !memcmp(value->text, text, strlen(text));
+}
+const JsonValue *json_member(const JsonValue *object, const char *key);
+/* A string or number as text with its escapes resolved, otherwise "". Not NUL-terminated, and valid
+ * until the next call. */
+const char *json_text(JsonStream *stream, const JsonValue *value, size_t *length);
+/* A number, quoted or not, times 10^`decimals` and rounded. Exact: it never passes through a double.
+ * False if it is no number or its size is 2^62 or more. */
+bool json_scaled(const JsonValue *value, int decimals, int64_t *result);
+int64_t json_integer(const JsonValue *value, int64_t otherwise);

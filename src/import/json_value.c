@@ -1,0 +1,120 @@
+/* Turns scanned JSON values into text and numbers. */
+#include "base/text.h"
+#include "import/json.h"
+
+#include <ctype.h>
+
+const JsonValue *json_member(const JsonValue *object, const char *key) {
+    if (object && object->type == JSON_OBJECT)
+        for (const JsonValue *at = json_first(object); at < json_end(object); at = json_next_key(at))
+            if (json_is(at, key))
+                return at + 1;
+    return NULL;
+}
+
+/* Reads \uXXXX and advances past it. */
+static bool read_code_unit(const char **at, const char *end, uint32_t *unit) {
+    const char *text = *at;
+    if (end - text < 6 || text[0] != '\\' || text[1] != 'u')
+        return false;
+    *unit = 0;
+    for (int i = 2; i < 6; i++) {
+        if (!isxdigit((unsigned char)text[i]))
+            return false;
+        *unit = *unit << 4 | (uint32_t)(text[i] <= '9' ? text[i] - '0' : (text[i] | 32) - 'a' + 10);
+    }
+    *at += 6;
+    return true;
+}
+
+static uint32_t finish_character(uint32_t unit, const char **at, const char *end) {
+    const char *after = *at;
+    uint32_t low;
+    if (unit >> 10 == 0xd800 >> 10 && read_code_unit(&after, end, &low) && low >> 10 == 0xdc00 >> 10) {
+        *at = after;
+        return 0x10000 + ((unit & 0x3ff) << 10) + (low & 0x3ff);
+    }
+    return !unit || unit >> 11 == 0xd800 >> 11 ? REPLACEMENT_CHARACTER : unit;
+}
+
+/* A backslash that starts no escape is kept: Windows paths are often written raw. */
+static void unescape(Buffer *out, const char *at, const char *end) {
+    static const char written[] = "\"\\/bfnrt", meant[] = "\"\\/\b\f\n\r\t";
+    while (at < end) {
+        uint32_t unit;
+        const char *known = *at == '\\' ? memchr(written, at[1], sizeof written - 1) : NULL;
+        if (known) {
+            array_push(out, meant[known - written]);
+            at += 2;
+        } else if (read_code_unit(&at, end, &unit)) {
+            utf8_append(out, finish_character(unit, &at, end));
+        } else {
+            array_push(out, *at++);
+        }
+    }
+}
+
+const char *json_text(JsonStream *stream, const JsonValue *value, size_t *length) {
+    *length = 0;
+    if (!value || (value->type != JSON_STRING && value->type != JSON_NUMBER))
+        return "";
+    if (!value->escaped) {
+        *length = value->length;
+        return value->text;
+    }
+    stream->unescaped.count = 0;
+    unescape(&stream->unescaped, value->text, value->text + value->length);
+    *length = stream->unescaped.count;
+    return buffer_text(&stream->unescaped);
+}
+
+static const char *skip_digits(const char *at, const char *end) {
+    while (at < end && *at >= '0' && *at <= '9')
+        at++;
+    return at;
+}
+
+static bool read_exponent(const char *at, const char *end, int64_t *exponent) {
+    *exponent = 0;
+    if (at == end)
+        return true;
+    if ((*at++ | 32) != 'e' || at == end)
+        return false;
+    bool negative = *at == '-';
+    at += negative || *at == '+';
+    if (at == end || skip_digits(at, end) != end)
+        return false;
+    for (; at < end; at++)
+        *exponent = MIN(*exponent * 10 + (*at - '0'), 1000);
+    *exponent = negative ? -*exponent : *exponent;
+    return true;
+}
+
+bool json_scaled(const JsonValue *value, int decimals, int64_t *result) {
+    if (!value || (value->type != JSON_NUMBER && value->type != JSON_STRING) || !value->length)
+        return false;
+    bool negative = *value->text == '-';
+    const char *digits = value->text + negative, *end = value->text + value->length;
+    const char *point = skip_digits(digits, end);
+    const char *digits_end = point < end && *point == '.' ? skip_digits(point + 1, end) : point;
+    int64_t exponent;
+    if (point == digits || !read_exponent(digits_end, end, &exponent))
+        return false;
+
+    const int64_t limit = ((int64_t)1 << 62) / 10 - 1;
+    int64_t size = 0, whole_digits = (point - digits) + exponent + decimals;
+    for (const char *at = digits; whole_digits >= 0; whole_digits--) {
+        at += at == point && at < digits_end;
+        int digit = at < digits_end ? *at++ - '0' : 0;
+        if (whole_digits && size > limit)
+            return false;
+        size = whole_digits ? size * 10 + digit : size + (digit >= 5);
+    }
+    *result = negative ? -size : size;
+    return true;
+}
+
+int64_t json_integer(const JsonValue *value, int64_t otherwise) {
+    int64_t result;
+    return json_scaled(value, 0, &result) ? result : otherwise;
+}
