@@ -1,0 +1,100 @@
+# Every name pattern and threshold that the analysis uses. This file is compiled in.
+#
+# To extend it, write the same keys in $XDG_CONFIG_HOME/dlperf-tui/rules.yaml or in a file given with
+# --rules. Your patterns are tried before these, and your thresholds replace these.
+#
+# A pattern is a shell glob (* ? [abc]) that must match the whole name. Case matters, except under
+# `categories`. Where a key holds a list of groups, the first group that matches wins.
+
+# Annotations that are one call of a network. Python frames never are.
+predict_functions:
+  - "*_predict"
+  - "predict"
+  - "forward"
+  - "*.forward"
+  - "infer"
+  - "inference"
+  - "ExecutionContext::enqueue*"
+
+# Module classes that are not networks, even when they are outermost.
+losses: ["*Loss", "*Criterion"]
+
+# Ranges that run the backward pass. Nothing inside one is a predict function.
+backward: ["autograd::engine::evaluate_function*"]
+
+# Ranges that are one iteration each. Their loop is named by the text before "#".
+iterations: ["ProfilerStep#*"]
+
+# Annotations that are framework operators.
+operators: ["aten::*"]
+
+# A trace's own operator events are layers if they have a namespace, apart from these.
+operator_wrappers: ["autograd::*", "torch::*", "torch.*", "*profiler::*"]
+
+# NVTX domains whose ranges are layers.
+engine_domains: ["TensorRT"]
+library_domains: ["cuDNN", "cuBLAS", "dnnl::primitive::execute"]
+
+# Kernels whose time is communication, not compute.
+communication_kernels: ["*nccl*", "*rccl*", "*cross_device_reduce*"]
+
+graph_launches: ["cudaGraphLaunch*", "cuGraphLaunch*", "hipGraphLaunch*"]
+
+# The parts of the CPU's runtime breakdown. What matches none is "other calls".
+api_calls:
+  - waiting: ["*Synchronize*"]
+  - launches: ["*Launch*"]
+  - copies: ["*Memcpy*", "*Memset*", "*MemPrefetch*"]
+  - allocation:
+      ["*Malloc*", "*Alloc*", "*Free*", "*HostRegister*", "*HostUnregister*",
+       "cuMemCreate", "cuMemRelease", "cuMemMap", "cuMemUnmap", "cuMemAddressReserve", "cuMemSetAccess"]
+
+# Matched against layer types and kernel names. A kernel's own name is tried first, and then its whole
+# signature, because generic kernels name their operation in a template argument.
+# Order matters: convolution kernels also say "gemm", and fused ones also say "relu".
+categories:
+  - communication:
+      ["nccl*", "rccl*", "c10d::*", "*all_reduce*", "*allreduce*", "*all_gather*", "*allgather*",
+       "*reduce_scatter*", "*alltoall*", "*all_to_all*"]
+  - layout:
+      ["*nchwToNhwc*", "*nhwcToNchw*", "*foldedNhwc*", "*tensorTransform*", "*transformTensor*",
+       "*batched_transpose*", "Reformat*", "reorder", "*convertTensor*"]
+  - attention: ["*attention*", "*attn*", "*fmha*", "*flash_fwd*", "*flash_bwd*", "*sdpa*"]
+  - convolution:
+      ["*convol*", "*conv[123]d*", "*conv_*", "*conv", "*conv[0-9]*", "*convtranspose*", "*conv::*",
+       "*_conv[0-9a-df-z]*", "*fprop*", "*dgrad*", "*wgrad*", "*winograd*", "*scudnn*", "*hcudnn*", "igemm_*",
+       "*im2col*", "*col2im*", "fft2d_*", "compute*OffsetsKernel*"]
+  - matmul:
+      ["*gemm*", "*gemv*", "*matmul*", "nvjet*", "Cijk_*", "*splitKreduce*", "dot_kernel", "triton_tem_*",
+       "*linear", "Linear*", "*::linear*", "*FullyConnected*", "Dense", "*MLP", "*FeedForward*",
+       "*::mm", "*::bmm", "*::addmm", "*::baddbmm", "*::addmv", "*::mv", "*::dot", "*::_addmm_*",
+       "*::_scaled_mm", "*::einsum"]
+  - normalization:
+      ["*batch_norm*", "*batchnorm*", "*layer_norm*", "*layernorm*", "*group_norm*", "*groupnorm*",
+       "*instance_norm*", "*instancenorm*", "*rms_norm*", "*rmsnorm*", "*normalization*", "*bn_fw*", "*bn_bw*",
+       "*LocalResponseNorm*"]
+  - pooling: ["*pool*", "*upsample*"]
+  - activation:
+      ["*relu*", "*gelu*", "*silu*", "*swish*", "*sigmoid*", "*tanh*", "*softmax*", "*softplus*", "ELU", "*::elu*",
+       "Mish", "*activation*", "*act_and_mul*", "*::threshold*", "*::clamp_min*", "*launch_clamp_scalar*",
+       "*threshold_kernel*"]
+  - copy: ["Memcpy*", "Memset*", "*::copy_", "*::_to_copy", "*::to", "*::clone", "*direct_copy*"]
+  - layout:
+      ["*transpose*", "*permute*", "*reshape*", "*flatten*", "*contiguous*", "*::view*", "*::_unsafe_view", "*::t",
+       "*::as_strided*", "*squeeze*", "*::expand*", "*::slice*", "*::select*", "*::narrow", "*::cat", "*::_cat",
+       "*::stack", "*::split*", "*CatArray*", "*concat*", "*::*pad*", "*Pad[123]d", "*embedding*", "*index*select*",
+       "*::index*", "*gather*", "*scatter*"]
+  - reduction:
+      ["*reduce*", "*reduction*", "triton_red_*", "triton_per_*", "*::sum", "*::mean", "*::max", "*::min",
+       "*::amax", "*::amin", "*::argmax", "*::argmin", "*::var*", "*::std*", "*::*norm", "*::all", "*::any",
+       "*cumsum*", "*topk*", "*sort*", "*DeviceScan*", "*loss*", "*Criterion*"]
+  - elementwise:
+      ["*elementwise*", "*pointwise*", "triton_poi_*", "PWN*", "*multi_tensor_apply*", "*_foreach_*", "*dropout*",
+       "*AddTensor*", "*OpTensor*", "Add", "Mul", "*rotary*", "*_rope*", "*::add*", "*::sub*", "*::rsub", "*::mul",
+       "*::mul_", "*::div*", "*::neg*", "*::pow*", "*::sqrt*", "*::rsqrt*", "*::exp*", "*::log*", "*::sin", "*::cos",
+       "*::abs*", "*::clamp*", "*::lerp*", "*::where", "*::eq", "*::ne", "*::[gl][te]", "*::fill_", "*::zero_",
+       "*::masked_fill*", "*::arange", "*::uniform_", "*::normal_", "*::bernoulli*"]
+
+thresholds:
+  # A loop's first iterations are warm-up while they last over this percentage of its median.
+  warmup_percent: 150

@@ -1,0 +1,30 @@
+/* What an event's name says about it. Worked out once for each distinct name. */
+#pragma once
+
+#include "analysis/rules.h"
+#include "trace/trace.h"
+
+typedef struct {
+    StringId name; /* without the counters that PyTorch appends */
+    StringId title;
+    RowKind row;
+    Category category;
+    uint32_t part;
+    /* Each of these names is 0 unless the event can be that thing. */
+    StringId network, loop, layer_name, layer_type;
+    LayerSource source;
+    bool is_iteration; /* then `loop` names its loop if no loop range is around it */
+    bool needs_loop_range, is_backward;
+} Meaning;
+
+typedef struct {
+    Trace *trace;
+    const Rules *rules;
+    Pool keys;
+    ARRAY(const Meaning *) known;
+    Arena arena;
+} Meanings;
+
+/* Valid until the meanings are freed. */
+const Meaning *meaning_of(Meanings *meanings, const Event *event);
+void meanings_free(Meanings *meanings);

@@ -1,0 +1,45 @@
+/* Callers, callees and self time on each thread. Ranges may partly overlap: a Python frame often begins
+ * outside an annotation and ends inside it. The parent is the innermost range that wholly contains. */
+#include "analysis/passes.h"
+
+typedef struct {
+    uint32_t event;
+    int64_t covered_until; /* by its children so far */
+} OpenRange;
+
+static int64_t duration_of(const Analysis *analysis, uint32_t event) {
+    return analysis_event(analysis, event)->end - analysis_event(analysis, event)->start;
+}
+
+static void adopt(Analysis *analysis, OpenRange *parent, uint32_t child) {
+    const Event *event = analysis_event(analysis, child);
+    Links *links = &analysis->links[parent->event];
+    links->children_ns += overlap(event->start, event->end, parent->covered_until, event->end);
+    parent->covered_until = MAX(parent->covered_until, event->end);
+    if (links->callee == NO_ID || duration_of(analysis, child) > duration_of(analysis, links->callee))
+        links->callee = child;
+}
+
+static bool contains(const Event *outer, const Event *inner) {
+    return outer->track == inner->track && inner->start < outer->end && inner->end <= outer->end;
+}
+
+void nest_host_events(Analysis *analysis) {
+    ARRAY(OpenRange) open = {0};
+    for (uint32_t id = 0; id < analysis->trace->events.count; id++) {
+        const Event *event = analysis_event(analysis, id);
+        bool nests = kind_is_host_range(event->kind) || kind_is_api_call(event->kind);
+        if (!nests || event->flags & FLAG_DETACHED)
+            continue;
+        /* A range that this one outlasts can be dropped for good: whatever starts later and fits inside
+         * it also fits inside this one. */
+        while (open.count && !contains(analysis_event(analysis, array_last(&open)->event), event))
+            open.count--;
+        if (open.count) {
+            analysis->links[id].parent = array_last(&open)->event;
+            adopt(analysis, array_last(&open), id);
+        }
+        array_push(&open, (OpenRange){id, event->start});
+    }
+    array_free(&open);
+}

@@ -1,0 +1,107 @@
+/* Picks the main network, loop and thread, the working window, and the place to open on. */
+#include "analysis/measure.h"
+#include "analysis/passes.h"
+
+static uint32_t main_network(const Analysis *analysis) {
+    const Network *best = NULL;
+    array_each (network, &analysis->networks)
+        if (!best || network->total.gpu_ns > best->total.gpu_ns ||
+            (network->total.gpu_ns == best->total.gpu_ns && network->total.cpu_ns > best->total.cpu_ns))
+            best = network;
+    return best ? (uint32_t)(best - analysis->networks.items) : NO_ID;
+}
+
+static uint32_t main_loop(const Analysis *analysis) {
+    const Loop *best = NULL;
+    array_each (loop, &analysis->loops)
+        if (loop->iterations && (!best || loop->total_ns > best->total_ns))
+            best = loop;
+    return best ? (uint32_t)(best - analysis->loops.items) : NO_ID;
+}
+
+static void find_working_window(Analysis *analysis) {
+    Outline *outline = &analysis->outline;
+    ScopeKind kind = outline->main_loop != NO_ID ? SCOPE_ITERATION : SCOPE_CALL;
+    const Scope *last = NULL;
+    int64_t start = INT64_MAX, end = 0;
+    array_each (scope, &analysis->scopes[kind]) {
+        if (kind == SCOPE_ITERATION && scope->owner != outline->main_loop)
+            continue;
+        start = MIN(start, scope->start);
+        end = MAX(end, scope->gpu_end);
+        last = !last || scope->start >= last->start ? scope : last;
+    }
+    if (last && (!last->measure.operations || end <= last->start))
+        end = MAX(end, last->end);
+    outline->window_start = last ? start : 0;
+    outline->window_end = last ? end : analysis->trace->run.duration_ns;
+}
+
+static const Scope *main_iteration_around(const Analysis *analysis, const Scope *scope) {
+    while (scope->iteration != NO_ID) {
+        scope = &analysis->scopes[SCOPE_ITERATION].items[scope->iteration];
+        if (scope->owner == analysis->outline.main_loop)
+            return scope;
+    }
+    return NULL;
+}
+
+/* The last of the scopes that are most complete. A profiler's final step is often an empty stub. */
+static const Scope *last_complete(const Analysis *analysis, ScopeKind kind, uint32_t owner) {
+    const Scope *best = NULL;
+    int best_score = -1;
+    array_each (scope, &analysis->scopes[kind]) {
+        if (scope->owner != owner)
+            continue;
+        const Scope *around = main_iteration_around(analysis, scope);
+        int score = 4 * !scope->unclosed + 2 * (around && !around->unclosed) +
+                    (scope->measure.operations || scope->measure.leaf_layer_ns);
+        if (score > best_score || (best && score == best_score && scope->start > best->start)) {
+            best = scope;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+static uint32_t busiest_thread(const Analysis *analysis) {
+    const Lane *best = NULL;
+    array_each (lane, &analysis->lanes) {
+        if (lane->row >= ROW_STREAM)
+            continue;
+        int launching = best ? COMPARE(lane->row == ROW_API, best->row == ROW_API) : 1;
+        if (launching > 0 || (!launching && lane->events > best->events))
+            best = lane;
+    }
+    return best ? best->track : NO_ID;
+}
+
+static Measure measure_whole(const Analysis *analysis) {
+    Measurer measurer = {0};
+    for (size_t id = 0; id < analysis->trace->events.count; id++) {
+        const Event *event = analysis_event(analysis, id);
+        if (event->kind >= EVENT_KERNEL || event->track == analysis->outline.main_thread)
+            measurer_add(&measurer, event->start, event->end, analysis_label(analysis, id),
+                         analysis_track(analysis, id)->device);
+    }
+    Measure measure = measurer_finish(&measurer, 0, analysis->trace->run.duration_ns, NULL);
+    measurer_free(&measurer);
+    return measure;
+}
+
+void outline_profile(Analysis *analysis) {
+    Outline *outline = &analysis->outline;
+    outline->main_network = main_network(analysis);
+    outline->main_loop = main_loop(analysis);
+    find_working_window(analysis);
+
+    const Scope *call = last_complete(analysis, SCOPE_CALL, outline->main_network);
+    const Scope *iteration = call ? main_iteration_around(analysis, call)
+                                  : last_complete(analysis, SCOPE_ITERATION, outline->main_loop);
+    outline->opening_call = call ? call->id : NO_ID;
+    outline->opening_iteration = iteration ? iteration->id : NO_ID;
+
+    const Scope *opening = call ? call : iteration;
+    outline->main_thread = opening ? analysis->lanes.items[opening->lane].track : busiest_thread(analysis);
+    outline->whole = measure_whole(analysis);
+}

@@ -1,0 +1,22 @@
+/* The steps of analyse(), in the order in which they run. Each relies on those before it. */
+#pragma once
+
+#include "analysis/analysis.h"
+
+void nest_host_events(Analysis *analysis);
+void join_launches(Analysis *analysis);
+/* Labels every event, and finds the layers, predict calls and iterations. */
+void attribute_events(Analysis *analysis, const Rules *rules);
+/* Numbers the scopes, and brings loop-less threads and GPU work into the iterations. */
+void connect_scopes(Analysis *analysis);
+void pack_lanes(Analysis *analysis);
+/* Measures the scopes, and sums up the networks and loops. */
+void measure_scopes(Analysis *analysis, const Rules *rules);
+void outline_profile(Analysis *analysis);
+
+typedef struct {
+    size_t first, end;
+} Slice;
+
+/* The entries of `launches` made during a host event. */
+Slice launches_during(const Analysis *analysis, uint32_t event);
