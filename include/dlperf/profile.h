@@ -1,0 +1,90 @@
+/* The front door: opens any input as a profile, and answers the questions that need both the store and
+ * the analysis. The TUI and the reports read only this, so their figures cannot disagree. */
+#pragma once
+
+#include "base/buffer.h"
+#include "dlperf/query.h"
+
+/* Opens a .dlperf file, or any trace through the cache. `rules_path` may be NULL. NULL on failure. */
+Profile *profile_open(const char *path, const char *rules_path, Error *error);
+
+/* Which part of a profile to add up. Every condition that is set must hold. */
+typedef struct {
+    uint32_t network, call;
+    uint32_t iteration;        /* by id */
+    uint32_t iteration_number; /* of the main loop, in every process; 0 for any */
+    uint32_t device;           /* restricts GPU work only */
+    int64_t rank;
+    int64_t start, end; /* events are clipped to this range */
+    bool layers_only;   /* leaves out the other lists, which is quicker */
+} Focus;
+
+#define WHOLE_PROFILE ((Focus){NO_ID, NO_ID, NO_ID, 0, NO_ID, UNKNOWN, 0, LONGEST_PROFILE_NS, false})
+
+typedef struct {
+    Totals totals;
+    ARRAY(Network) networks; /* by id; those outside the focus have no calls */
+    ARRAY(Loop) loops;       /* those in the focus */
+    Measure measure;         /* of a time range only, with the main thread as its CPU side */
+} Summary;
+
+/* Reads stored totals for the whole profile, and for the layers of one network. Otherwise it scans the
+ * focus's window. */
+Summary profile_summarize(Profile *profile, const Focus *focus);
+void summary_free(Summary *summary);
+
+typedef struct {
+    StringId type;
+    Category category; /* of its largest layer */
+    int64_t gpu_ns, cpu_ns;
+} TypeTotal;
+
+typedef ARRAY(TypeTotal) TypeTotalArray;
+
+/* Largest first. */
+TypeTotalArray profile_type_totals(Profile *profile, const Totals *totals);
+
+/* Wording that the TUI and the reports share. */
+
+/* "GPU 0", with its rank or our own id where that alone would not tell devices apart. */
+void describe_device(Buffer *out, Profile *profile, uint32_t device);
+/* The ranks that used the device, in ascending order. */
+TimeArray device_ranks(const Catalog *catalog, uint32_t device);
+/* The sum behind the efficiency: "1.22 ms compute / 7.56 ms GPU span". */
+void describe_efficiency(Buffer *out, const Measure *measure);
+/* What took most of the time that was not compute, or NULL if little did. */
+const char *describe_bottleneck(const Measure *measure);
+
+/* Selects events by part of their name, in either case, and by least duration. Zeroed, it takes all. */
+typedef struct {
+    char text[128];
+    int64_t least_ns;
+    ARRAY(uint8_t) verdicts; /* a cache, by label */
+} Filter;
+
+/* Reads "conv", ">10us" or "conv >10us". False if the duration is malformed; the filter is then as it was. */
+bool filter_parse(Filter *filter, const char *query);
+bool filter_accepts(Filter *filter, Profile *profile, const StoredEvent *event);
+void filter_free(Filter *filter);
+
+static inline bool filter_is_set(const Filter *filter) {
+    return filter->text[0] || filter->least_ns;
+}
+
+/* The nearest accepted event after or before `from`, in order of start, lane and tie. `also` may be NULL. */
+bool profile_search(Profile *profile, Filter *filter, Filter *also, const StoredEvent *from,
+                    Direction direction, StoredEvent *found);
+
+/* Draws lanes into cells, from the pyramid or the rows, and remembers recent tiles. */
+typedef struct Renderer Renderer;
+
+Renderer *renderer_new(Profile *profile);
+void renderer_free(Renderer *renderer);
+/* Call again when the filter changes. Filtered lanes are drawn from their rows, at a cost that follows
+ * the events in view. */
+void renderer_set_filter(Renderer *renderer, Filter *filter);
+/* The least cell width of `ns` or more that can be drawn: 4 to 7 pyramid buckets, or under 4 ns. */
+int64_t drawable_cell_ns(int64_t ns);
+/* Cell i covers the time from (first + i) * cell_ns, so panning never changes a cell. */
+void renderer_draw(Renderer *renderer, uint32_t lane, int64_t cell_ns, int64_t first, int count,
+                   Bucket *cells);

@@ -1,0 +1,79 @@
+#include "base/units.h"
+#include "dlperf/profile.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+TimeArray device_ranks(const Catalog *catalog, uint32_t device) {
+    TimeArray ranks = {0};
+    array_each (track, &catalog->tracks) {
+        int64_t rank = catalog->processes.items[track->process].rank;
+        size_t at = 0;
+        while (at < ranks.count && ranks.items[at] < rank)
+            at++;
+        if (track->device != device || rank == UNKNOWN || (at < ranks.count && ranks.items[at] == rank))
+            continue;
+        array_push(&ranks, rank);
+        memmove(ranks.items + at + 1, ranks.items + at, (ranks.count - 1 - at) * sizeof rank);
+        ranks.items[at] = rank;
+    }
+    return ranks;
+}
+
+void describe_device(Buffer *out, Profile *profile, uint32_t device) {
+    const Catalog *catalog = profile_catalog(profile);
+    int64_t ordinal = catalog->devices.items[device].ordinal;
+    int namesakes = 0;
+    array_each (other, &catalog->devices)
+        namesakes += other->ordinal == ordinal;
+    buffer_printf(out, "GPU %" PRId64, ordinal);
+    if (namesakes == 1)
+        return;
+    TimeArray ranks = device_ranks(catalog, device);
+    if (ranks.count == 1)
+        buffer_printf(out, " (rank %" PRId64 ")", ranks.items[0]);
+    else
+        buffer_printf(out, " (device %" PRIu32 ")", device);
+    array_free(&ranks);
+}
+
+void describe_efficiency(Buffer *out, const Measure *measure) {
+    if (measure->operations)
+        buffer_printf(out, "%s compute / %s GPU span", format_duration(measure->compute_ns).text,
+                      format_duration(measure->gpu_span_ns).text);
+    else if (measure->leaf_layer_ns)
+        buffer_printf(out, "%s in layers / %s in all", format_duration(measure->leaf_layer_ns).text,
+                      format_duration(measure->network_ns).text);
+    else
+        buffer_append_string(out, "no GPU work and no layers");
+}
+
+static int largest_part(const int64_t *parts, int first, int end) {
+    int largest = first;
+    for (int part = first; part < end; part++)
+        largest = parts[part] > parts[largest] ? part : largest;
+    return largest;
+}
+
+const char *describe_bottleneck(const Measure *measure) {
+    static const char *const gpu_causes[GPU_PART_COUNT] = {
+        [GPU_COMMUNICATION] = "the GPU is communicating",
+        [GPU_COPY] = "the GPU is copying",
+        [GPU_MEMSET] = "the GPU is clearing memory",
+        [GPU_OTHER_WORK] = "the GPU is running other work",
+    };
+    /* Said of an idle GPU, by what the CPU did most. */
+    static const char *const idle_causes[CPU_PART_COUNT] = {
+        [CPU_OWN_CODE] = "the GPU is waiting for launches",
+        [CPU_LAUNCH] = "the GPU is waiting for launches",
+        [CPU_COPY] = "the GPU is idle; the CPU is mostly in copies",
+        [CPU_ALLOCATION] = "the GPU is idle; the CPU is mostly allocating",
+        [CPU_WAIT] = "the GPU is idle; the CPU is mostly waiting",
+        [CPU_OTHER_CALL] = "the GPU is idle; the CPU is mostly in CUDA calls",
+        [CPU_RETURNED] = "the GPU is idle between its queued operations",
+    };
+    int part = largest_part(measure->gpu, GPU_COMMUNICATION, GPU_PART_COUNT);
+    if (!measure->operations || measure->gpu[part] * 5 < measure->network_ns)
+        return NULL;
+    return part == GPU_IDLE ? idle_causes[largest_part(measure->cpu, 0, CPU_PART_COUNT)] : gpu_causes[part];
+}

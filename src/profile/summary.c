@@ -1,0 +1,244 @@
+/* Totals for a part of a profile: loads that window and runs the import's own analysis over it. */
+#include "analysis/measure.h"
+#include "analysis/statistics.h"
+#include "analysis/tally.h"
+#include "dlperf/profile.h"
+#include "store/store.h"
+
+typedef struct {
+    Profile *profile;
+    const Catalog *catalog;
+    const Focus *focus;
+    bool by_call, by_iteration, by_time;
+    ScopeArray scopes[SCOPE_KIND_COUNT]; /* those in the focus, by id */
+    int64_t start, end;                  /* they and their GPU work lie within these */
+    Tally *tally;
+    Measurer measurer;
+} Narrowing;
+
+static int id_against_scope(const void *id, const void *scope) {
+    return COMPARE(*(const uint32_t *)id, ((const Scope *)scope)->id);
+}
+
+static bool holds(const ScopeArray *scopes, uint32_t id) {
+    return scopes->count && bsearch(&id, scopes->items, scopes->count, sizeof(Scope), id_against_scope);
+}
+
+static bool rank_matches(const Narrowing *narrowing, uint32_t lane) {
+    return narrowing->focus->rank == UNKNOWN ||
+           catalog_lane_process(narrowing->catalog, lane)->rank == narrowing->focus->rank;
+}
+
+static void fit_window(Narrowing *narrowing, const ScopeArray *scopes) {
+    narrowing->start = scopes->count ? INT64_MAX : 0;
+    narrowing->end = 0;
+    array_each (scope, scopes) {
+        narrowing->start = MIN(narrowing->start, scope->start);
+        narrowing->end = MAX(narrowing->end, scope_finish(scope));
+    }
+}
+
+/* Keeps the chosen iterations and those nested in them. */
+static void choose_iterations(Narrowing *narrowing) {
+    const Focus *focus = narrowing->focus;
+    Scope single;
+    if (profile_scope(narrowing->profile, SCOPE_ITERATION, focus->iteration, &single))
+        fit_window(narrowing, &(ScopeArray){&single, 1, 1});
+    ScopeArray *iterations = &narrowing->scopes[SCOPE_ITERATION];
+    *iterations = profile_scopes(narrowing->profile, SCOPE_ITERATION, narrowing->start, narrowing->end);
+    size_t kept = 0;
+    int64_t last_chosen = -1;
+    array_each (iteration, iterations) {
+        if (!narrowing->by_iteration || iteration->id == focus->iteration ||
+            (iteration->owner == narrowing->catalog->outline.main_loop &&
+             iteration->number == focus->iteration_number))
+            last_chosen = MAX(last_chosen, iteration->last);
+        if (iteration->id <= last_chosen && rank_matches(narrowing, iteration->lane))
+            iterations->items[kept++] = *iteration;
+    }
+    iterations->count = kept;
+    if (narrowing->by_iteration)
+        fit_window(narrowing, iterations);
+}
+
+static void choose_calls(Narrowing *narrowing) {
+    const Focus *focus = narrowing->focus;
+    ScopeArray *calls = &narrowing->scopes[SCOPE_CALL];
+    Scope single;
+    if (profile_scope(narrowing->profile, SCOPE_CALL, focus->call, &single))
+        array_push(calls, single);
+    else if (focus->call == NO_ID)
+        *calls = profile_scopes(narrowing->profile, SCOPE_CALL, narrowing->start, narrowing->end);
+    size_t kept = 0;
+    array_each (call, calls)
+        if ((focus->network == NO_ID || call->owner == focus->network) &&
+            rank_matches(narrowing, call->lane) &&
+            (!narrowing->by_iteration || holds(&narrowing->scopes[SCOPE_ITERATION], call->iteration)))
+            calls->items[kept++] = *call;
+    calls->count = kept;
+    if (narrowing->by_call)
+        fit_window(narrowing, calls);
+}
+
+static bool visit(void *context, const StoredEvent *event) {
+    Narrowing *narrowing = context;
+    if ((narrowing->by_call && !holds(&narrowing->scopes[SCOPE_CALL], event->call)) ||
+        (narrowing->by_iteration && !holds(&narrowing->scopes[SCOPE_ITERATION], event->iteration)))
+        return true;
+    const Label *label = profile_label(narrowing->profile, event->label);
+    const Lane *lane = &narrowing->catalog->lanes.items[event->lane];
+    uint32_t device = narrowing->catalog->tracks.items[lane->track].device;
+    if (label->row != lane->row)
+        return true; /* only in a damaged profile */
+    tally_add(
+        narrowing->tally,
+        &(TallyEvent){
+            .start = event->start,
+            .end = event->end,
+            .track = lane->track,
+            .lane = event->lane,
+            .device = device,
+            .label_id = event->label,
+            .label = label,
+            .source = label->layer == NO_ID ? 0 : profile_layer(narrowing->profile, label->layer)->source,
+        });
+    if (narrowing->by_time && (device != NO_ID || lane->track == narrowing->catalog->outline.main_thread))
+        measurer_add(&narrowing->measurer, MAX(event->start, narrowing->focus->start),
+                     MIN(event->end, narrowing->focus->end), label, device);
+    return true;
+}
+
+static void scan_lanes(Narrowing *narrowing) {
+    const Focus *focus = narrowing->focus;
+    int64_t start = narrowing->start, end = narrowing->end;
+    /* Clock error can put GPU work before its launch. */
+    for (int kind = 0; kind < SCOPE_KIND_COUNT; kind++)
+        array_each (scope, &narrowing->scopes[kind])
+            start = scope->measure.operations ? MIN(start, scope->gpu_start) : start;
+    for (uint32_t lane = 0; lane < narrowing->catalog->lanes.count; lane++) {
+        RowKind row = narrowing->catalog->lanes.items[lane].row;
+        uint32_t device = catalog_lane_track(narrowing->catalog, lane)->device;
+        bool has_layer_time = row == ROW_LAYERS || row == ROW_API || row == ROW_STREAM;
+        if (rank_matches(narrowing, lane) && (has_layer_time || !focus->layers_only) &&
+            (focus->device == NO_ID || device == NO_ID || device == focus->device))
+            profile_scan(narrowing->profile, lane, MAX(start, focus->start), MIN(end + 1, focus->end), visit,
+                         narrowing);
+    }
+}
+
+static ScopeList owned_by(const ScopeArray *scopes, size_t owner) {
+    ScopeList list = {0};
+    array_each (scope, scopes)
+        if (scope->owner == owner)
+            array_push(&list, scope);
+    return list;
+}
+
+static void sum_up_scopes(const Narrowing *narrowing, Summary *summary) {
+    const Catalog *catalog = narrowing->catalog;
+    for (size_t id = 0; id < catalog->networks.count; id++) {
+        ScopeList calls = owned_by(&narrowing->scopes[SCOPE_CALL], id);
+        array_push(&summary->networks, catalog->networks.items[id]);
+        network_sum_up(array_last(&summary->networks), &calls);
+        array_free(&calls);
+    }
+    for (size_t id = 0; id < catalog->loops.count; id++) {
+        ScopeList iterations = owned_by(&narrowing->scopes[SCOPE_ITERATION], id);
+        if (iterations.count) {
+            array_push(&summary->loops, catalog->loops.items[id]);
+            loop_sum_up(array_last(&summary->loops), &iterations);
+        }
+        array_free(&iterations);
+    }
+}
+
+static Summary summarize_window(Narrowing *narrowing) {
+    const Focus *focus = narrowing->focus;
+    const Outline *outline = &narrowing->catalog->outline;
+    if (narrowing->by_iteration || !focus->layers_only)
+        choose_iterations(narrowing);
+    if (narrowing->by_call || !focus->layers_only)
+        choose_calls(narrowing);
+    narrowing->tally = tally_new(focus->start, focus->end);
+    scan_lanes(narrowing);
+
+    bool has_own_window = narrowing->by_call || narrowing->by_iteration || narrowing->by_time;
+    Summary summary = {.totals = tally_finish(narrowing->tally,
+                                              has_own_window ? narrowing->start : outline->window_start,
+                                              has_own_window ? narrowing->end : outline->window_end)};
+    if (narrowing->by_time)
+        summary.measure = measurer_finish(&narrowing->measurer, narrowing->start, narrowing->end, NULL);
+    if (!focus->layers_only)
+        sum_up_scopes(narrowing, &summary);
+    measurer_free(&narrowing->measurer);
+    for (int kind = 0; kind < SCOPE_KIND_COUNT; kind++)
+        array_free(&narrowing->scopes[kind]);
+    return summary;
+}
+
+static void keep_network(Profile *profile, Totals *totals, uint32_t network) {
+    size_t layers = 0, operations = 0;
+    array_each (total, &totals->layers)
+        if (profile_layer(profile, total->layer)->network == network)
+            totals->layers.items[layers++] = *total;
+    array_each (total, &totals->operations)
+        if (profile_layer(profile, total->layer)->network == network)
+            totals->operations.items[operations++] = *total;
+    totals->layers.count = layers;
+    totals->operations.count = operations;
+}
+
+Summary profile_summarize(Profile *profile, const Focus *focus) {
+    const Catalog *catalog = profile_catalog(profile);
+    Narrowing narrowing = {
+        .profile = profile,
+        .catalog = catalog,
+        .focus = focus,
+        .by_call = focus->network != NO_ID || focus->call != NO_ID,
+        .by_iteration = focus->iteration != NO_ID || focus->iteration_number,
+        .by_time = focus->start > 0 || focus->end < LONGEST_PROFILE_NS,
+        .start = focus->start,
+        .end = MAX(focus->start, MIN(focus->end, catalog->run.duration_ns)),
+    };
+    if (narrowing.by_iteration || narrowing.by_time || focus->call != NO_ID || focus->device != NO_ID ||
+        focus->rank != UNKNOWN || (focus->network != NO_ID && !focus->layers_only))
+        return summarize_window(&narrowing);
+
+    Summary summary = {.totals = store_totals(profile, focus->layers_only)};
+    if (focus->network != NO_ID)
+        keep_network(profile, &summary.totals, focus->network);
+    array_each (network, &catalog->networks)
+        array_push(&summary.networks, *network);
+    array_each (loop, &catalog->loops)
+        array_push(&summary.loops, *loop);
+    return summary;
+}
+
+void summary_free(Summary *summary) {
+    totals_free(&summary->totals);
+    array_free(&summary->networks);
+    array_free(&summary->loops);
+}
+
+static int largest_type_first(const void *left, const void *right) {
+    const TypeTotal *a = left, *b = right;
+    if (a->gpu_ns != b->gpu_ns)
+        return COMPARE(b->gpu_ns, a->gpu_ns);
+    return a->cpu_ns != b->cpu_ns ? COMPARE(b->cpu_ns, a->cpu_ns) : COMPARE(a->type, b->type);
+}
+
+TypeTotalArray profile_type_totals(Profile *profile, const Totals *totals) {
+    TypeTotalArray types = {0};
+    Pool seen = {0};
+    array_each (total, &totals->layers) {
+        const Layer *layer = profile_layer(profile, total->layer);
+        uint32_t index = pool_intern(&seen, &layer->type, sizeof layer->type);
+        if (index >= types.count)
+            array_push(&types, (TypeTotal){.type = layer->type, .category = layer->category});
+        types.items[index].gpu_ns += total->gpu_ns;
+        types.items[index].cpu_ns += total->cpu_ns;
+    }
+    pool_free(&seen);
+    array_sort(&types, largest_type_first);
+    return types;
+}

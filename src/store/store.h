@@ -1,0 +1,21 @@
+/* The profile file: writing it, opening it, and the queries that only src/profile needs. */
+#pragma once
+
+#include "analysis/analysis.h"
+#include "dlperf/query.h"
+#include "store/tile.h"
+
+enum { STORE_APPLICATION_ID = 0x444c5046 /* "DLPF" */, STORE_FORMAT_VERSION = 1 };
+
+/* `path` is an empty file. `name` is for messages. */
+bool store_write(const Analysis *analysis, const char *path, const char *name, Error *error);
+
+/* True for any SQLite file, so that store_open can say what is wrong with it. */
+bool store_recognises(const char *path);
+Profile *store_open(const char *path, Error *error);
+
+bool store_interrupted(const Profile *profile);
+/* Over the whole profile. */
+Totals store_totals(Profile *profile, bool layers_only);
+/* False where the pyramid has no tile, which means that few events overlap it. */
+bool store_tile(Profile *profile, uint32_t lane, int level, int64_t position, Bucket buckets[TILE_BUCKETS]);

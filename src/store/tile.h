@@ -1,0 +1,24 @@
+/* A tile is TILE_BUCKETS slices of 2^level ns of one lane, starting at a multiple of its own width. */
+#pragma once
+
+#include "dlperf/model.h"
+
+enum { TILE_SHIFT = 8, TILE_BUCKETS = 1 << TILE_SHIFT, TILE_MOST_ROWS = 256 };
+
+typedef struct {
+    int64_t start;
+    int level;
+    struct {
+        int64_t busy, largest, largest_start;
+        uint32_t label, events;
+    } slices[TILE_BUCKETS];
+} TileBuilder;
+
+static inline int64_t tile_start(int level, int64_t position) {
+    return position << (level + TILE_SHIFT);
+}
+
+void tile_begin(TileBuilder *builder, int level, int64_t position);
+/* Events must not overlap each other. Those outside the tile are ignored. */
+void tile_add(TileBuilder *builder, int64_t start, int64_t end, uint32_t label);
+void tile_finish(const TileBuilder *builder, Bucket buckets[TILE_BUCKETS]);
