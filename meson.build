@@ -16,5 +16,7 @@ add_project_arguments(
 public_headers = include_directories('include')
 
 subdir('collectors')
+subdir('schemas')
 subdir('src')
+program = executable('dlperf-tui', cli_sources, dependencies: core, install: true)
 subdir('examples')

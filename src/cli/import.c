@@ -1,0 +1,67 @@
+#include "cli/cli.h"
+#include "profile/convert.h"
+
+#include <sys/stat.h>
+
+static bool same_file(const char *path, const char *other) {
+    struct stat a, b;
+    return !stat(path, &a) && !stat(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static bool check_inputs(const char *const *inputs, size_t count, const char *output, Error *error) {
+    for (size_t i = 0; i < count; i++) {
+        if (output && same_file(inputs[i], output))
+            return error_set(error, "%s: the output would replace an input; choose another name with -o",
+                             output);
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (same_file(inputs[i], inputs[earlier]))
+                return error_set(error, "%s: given twice, which would count it twice; give it once",
+                                 inputs[i]);
+    }
+    return true;
+}
+
+static int import(int argc, char **argv) {
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'},
+        {"rules", required_argument, NULL, 'r'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    const char *output = NULL, *rules_path = NULL;
+    for (int option; (option = next_option(&import_command, argc, argv, ":ho:", options)) != -1;)
+        *(option == 'o' ? &output : &rules_path) = optarg;
+    if (optind == argc)
+        usage_error(&import_command, "name a trace to import");
+    const char *const *inputs = (const char *const *)argv + optind;
+    size_t count = (size_t)(argc - optind);
+
+    Error error;
+    Rules rules;
+    PendingFile file = {0};
+    char *suggested = profile_name_for(inputs[0]);
+    bool ok = load_rules(&rules, rules_path, &error) && check_inputs(inputs, count, output, &error) &&
+              pending_file_create(&file, output ? output : suggested, output ? MAY_REPLACE : NEVER_REPLACE,
+                                  &error) &&
+              convert_inputs(inputs, count, &rules, &file, &error) && pending_file_commit(&file, &error);
+    if (ok)
+        tell_user("saved %s", file.path);
+    pending_file_free(&file);
+    rules_free(&rules);
+    free(suggested);
+    return ok ? STATUS_OK : fail(&error, STATUS_FAILURE);
+}
+
+const Command import_command = {
+    "import",
+    "Convert traces into one .dlperf profile",
+    "Usage: dlperf-tui import [OPTION...] INPUT...\n\n"
+    "Converts PyTorch profiler traces (.json or .json.gz; - is standard input) or a recording's spool\n"
+    "folder into one profile.\n\n"
+    "  -o, --output FILE  where to save it (default: a new name in the current folder)\n"
+    "      --rules FILE   add name patterns\n\n"
+    "Examples:\n"
+    "  dlperf-tui import trace.json.gz\n"
+    "  dlperf-tui import -o job.dlperf rank0.json rank1.json\n",
+    import,
+};

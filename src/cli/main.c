@@ -1,0 +1,52 @@
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static const Command *const commands[] = {&run_command, &import_command, &report_command};
+
+static void print_help(FILE *out) {
+    fputs("Usage: dlperf-tui COMMAND [OPTION...]\n"
+          "       dlperf-tui FILE\n\n"
+          "Shows where a deep learning workload's time goes, in the terminal.\n\nCommands:\n",
+          out);
+    for (size_t i = 0; i < LENGTH(commands); i++)
+        fprintf(out, "  %-8s%s\n", commands[i]->name, commands[i]->summary);
+    fputs("\nExamples:\n"
+          "  dlperf-tui run ./app\n"
+          "  dlperf-tui trace.json.gz\n\n"
+          "'dlperf-tui COMMAND --help' lists a command's options, and --version gives the version.\n",
+          out);
+}
+
+static int dispatch(int argc, char **argv) {
+    if (argc < 2) {
+        print_help(stderr);
+        return STATUS_USAGE;
+    }
+    if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h")) {
+        print_help(stdout);
+        return STATUS_OK;
+    }
+    if (!strcmp(argv[1], "--version")) {
+        puts("dlperf-tui " DLPERF_VERSION);
+        return STATUS_OK;
+    }
+    for (size_t i = 0; i < LENGTH(commands); i++)
+        if (!strcmp(argv[1], commands[i]->name))
+            return commands[i]->run(argc - 1, argv + 1);
+    if (*argv[1] != '-' && !strpbrk(argv[1], "./") && access(argv[1], F_OK))
+        usage_error(NULL, "'%s' is neither a command nor a file", argv[1]);
+    return report_command.run(argc, argv);
+}
+
+int main(int argc, char **argv) {
+    int status = dispatch(argc, argv);
+    if (fflush(stdout) || ferror(stdout)) {
+        tell_user("cannot write the output: %s", strerror(errno));
+        return status ? status : STATUS_FAILURE;
+    }
+    return status;
+}

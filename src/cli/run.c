@@ -1,0 +1,122 @@
+#include "base/text.h"
+#include "cli/cli.h"
+#include "profile/convert.h"
+#include "record/record.h"
+#include "report/report.h"
+
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    RecordOptions record;
+    const char *output, *rules_path;
+    bool no_tui;
+} RunOptions;
+
+static RunOptions read_options(int argc, char **argv) {
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'},
+        {"no-tui", no_argument, NULL, 'n'},
+        {"spool-dir", required_argument, NULL, 's'},
+        {"rules", required_argument, NULL, 'r'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    RunOptions run = {0};
+    /* The + stops at the workload's name, so that its options stay its own. */
+    for (int option; (option = next_option(&run_command, argc, argv, "+:ho:", options)) != -1;) {
+        if (option == 'n')
+            run.no_tui = true;
+        else
+            *(option == 'o'   ? &run.output
+              : option == 's' ? &run.record.spool_parent
+                              : &run.rules_path) = optarg;
+    }
+    if (optind == argc)
+        usage_error(&run_command, "name a command to run");
+    run.record.command = argv + optind;
+    return run;
+}
+
+/* "python train.py" is named after its script. */
+static bool create_output(PendingFile *file, const RunOptions *run, Error *error) {
+    if (run->output)
+        return pending_file_create(file, run->output, MAY_REPLACE, error);
+    char *const *named = run->record.command;
+    for (char *const *word = named; *word && named == run->record.command; word++)
+        if (strlen(*word) > 3 && !strcmp(*word + strlen(*word) - 3, ".py"))
+            named = word;
+    char *name = profile_name_for(*named);
+    bool ok = pending_file_create(file, name, NEVER_REPLACE, error);
+    free(name);
+    return ok;
+}
+
+/* The profile is saved by now, so nothing here changes the exit status. */
+static void show(const char *path) {
+    Error error;
+    Profile *profile = profile_open(path, NULL, &error);
+    adopt_locale();
+    if (!profile) {
+        tell_user("%s", error.message);
+        return;
+    }
+    report_write_brief(stderr, profile, path);
+    profile_close(profile);
+}
+
+static int record_and_save(const RunOptions *run, const Rules *rules) {
+    Error error;
+    PendingFile file;
+    /* A trial only: a job that is killed must not leave a temporary file behind. */
+    if (!create_output(&file, run, &error))
+        return fail(&error, STATUS_RECORDING_FAILED);
+    pending_file_free(&file);
+
+    Recording recording;
+    if (!record_workload(&run->record, &recording, &error))
+        return fail(&error, recording.status);
+    /* The profile is saved even if the SSH session, or the reader of our stderr, has gone. */
+    signal(SIGHUP, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
+    const char *spool = recording.spool_path;
+    bool saved = create_output(&file, run, &error) && convert_inputs(&spool, 1, rules, &file, &error) &&
+                 pending_file_commit(&file, &error);
+    int status = saved ? recording.status : STATUS_RECORDING_FAILED;
+    if (!saved)
+        tell_user("%s; the recording is kept, and 'dlperf-tui import %s' saves it", error.message, spool);
+    recording_free(&recording, !saved);
+    if (saved)
+        show(file.path);
+    pending_file_free(&file);
+    return status;
+}
+
+static int run(int argc, char **argv) {
+    RunOptions options = read_options(argc, argv);
+    memory_set_failure_status(STATUS_RECORDING_FAILED);
+    Error error;
+    Rules rules;
+    int status = load_rules(&rules, options.rules_path, &error) ? record_and_save(&options, &rules)
+                                                                : fail(&error, STATUS_RECORDING_FAILED);
+    rules_free(&rules);
+    return status;
+}
+
+const Command run_command = {
+    "run",
+    "Profile a program, and open the result",
+    "Usage: dlperf-tui run [OPTION...] [--] COMMAND...\n\n"
+    "Runs COMMAND unchanged, records its GPU work, CUDA calls and NVTX ranges, and saves a profile.\n"
+    "It then opens the profile on a terminal, and otherwise prints a summary to stderr.\n\n"
+    "  -o, --output FILE    where to save it (default: a new name in the current folder)\n"
+    "      --no-tui         print the summary even on a terminal\n"
+    "      --spool-dir DIR  a local folder for events while the job runs (default: $TMPDIR)\n"
+    "      --rules FILE     add name patterns\n\n"
+    "The exit status is COMMAND's, or 125 if recording could not start or be saved.\n\n"
+    "Examples:\n"
+    "  dlperf-tui run ./app --batch 8\n"
+    "  dlperf-tui run -o infer.dlperf --no-tui python infer.py\n",
+    run,
+};

@@ -1,0 +1,58 @@
+/* Always one rectangular table. Several sections share it: `section` says which a row is from, and the
+ * other columns are the union of their fields. */
+#include "base/text.h"
+#include "report/section.h"
+
+#include <string.h>
+
+static void append_text(Buffer *out, const char *text) {
+    Buffer safe = {0};
+    text_append_safe(&safe, text);
+    text = buffer_text(&safe);
+    bool quoted = strpbrk(text, "\",");
+    char first = text[strspn(text, " ")];
+    buffer_append(out, "\"", quoted);
+    /* A spreadsheet would run these as formulas. */
+    buffer_append(out, "'", first && strchr("=+-@", first));
+    for (; *text; text++)
+        buffer_append(out, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
+    buffer_append(out, "\"", quoted);
+    array_free(&safe);
+}
+
+static void append_cell(Buffer *out, const Section *section, size_t row, const char *key) {
+    for (size_t field = 0; field < section->field_count; field++) {
+        const Value *value = section_value(section, row, field);
+        if (strcmp(section->fields[field].key, key) != 0 || value->type == VALUE_NULL)
+            continue;
+        if (value->type == VALUE_TEXT || value->type == VALUE_LIST)
+            append_text(out, value->text);
+        else
+            append_exact(out, value);
+    }
+}
+
+void write_csv(Buffer *out, const Report *report) {
+    Pool keys = {0};
+    bool shared = __builtin_popcount(report->options->sections) != 1;
+    for (SectionKind kind = 0; kind < SECTION_COUNT; kind++)
+        for (size_t i = 0; report_has(report, kind) && i < report->sections[kind].field_count; i++)
+            pool_intern(&keys, report->sections[kind].fields[i].key,
+                        strlen(report->sections[kind].fields[i].key));
+
+    buffer_append_string(out, shared ? "section," : "");
+    for (uint32_t key = 0; key < pool_count(&keys); key++)
+        buffer_printf(out, "%s%c", (const char *)pool_get(&keys, key),
+                      key + 1 < pool_count(&keys) ? ',' : '\n');
+    for (SectionKind kind = 0; kind < SECTION_COUNT; kind++) {
+        for (size_t row = 0; report_has(report, kind) && row < section_rows(&report->sections[kind]); row++) {
+            if (shared)
+                buffer_printf(out, "%s,", report_section_names[kind]);
+            for (uint32_t key = 0; key < pool_count(&keys); key++) {
+                append_cell(out, &report->sections[kind], row, pool_get(&keys, key));
+                array_push(out, key + 1 < pool_count(&keys) ? ',' : '\n');
+            }
+        }
+    }
+    pool_free(&keys);
+}

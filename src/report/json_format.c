@@ -1,0 +1,61 @@
+#include "base/text.h"
+#include "report/section.h"
+
+#include <inttypes.h>
+
+/* Unsafe characters are escaped and not dropped: a parser gets the exact name, a terminal nothing harmful. */
+static void append_string(Buffer *out, const char *text) {
+    array_push(out, '"');
+    for (uint32_t character; (character = utf8_next(&text));) {
+        if (character == '"' || character == '\\')
+            array_push(out, '\\');
+        if (character_is_unsafe(character))
+            buffer_printf(out, "\\u%04" PRIx32, character);
+        else
+            utf8_append(out, character);
+    }
+    array_push(out, '"');
+}
+
+void append_exact(Buffer *out, const Value *value) {
+    if (value->type == VALUE_NUMBER || value->type == VALUE_DURATION)
+        buffer_printf(out, "%" PRId64, value->number);
+    else if (value->type == VALUE_RATIO)
+        buffer_printf(out, "%.15g", value->ratio);
+    else if (value->type == VALUE_BOOL)
+        buffer_append_string(out, value->number ? "true" : "false");
+    else if (value->type == VALUE_LIST)
+        buffer_printf(out, "[%s]", value->text);
+    else if (value->type == VALUE_TEXT)
+        append_string(out, value->text);
+    else
+        buffer_append_string(out, "null");
+}
+
+static void append_row(Buffer *out, const Section *section, size_t row) {
+    for (size_t field = 0; field < section->field_count; field++) {
+        buffer_printf(out, "%s\"%s\": ", field ? ", " : "{", section->fields[field].key);
+        append_exact(out, section_value(section, row, field));
+    }
+    array_push(out, '}');
+}
+
+void write_json(Buffer *out, const Report *report) {
+    buffer_printf(out, "{\n  \"schema\": %d", REPORT_SCHEMA);
+    for (SectionKind kind = 0; kind < SECTION_COUNT; kind++) {
+        const Section *section = &report->sections[kind];
+        if (!report_has(report, kind))
+            continue;
+        buffer_printf(out, ",\n  \"%s\": ", report_section_names[kind]);
+        if (kind == SECTION_PROFILE) {
+            append_row(out, section, 0);
+            continue;
+        }
+        for (size_t row = 0; row < section_rows(section); row++) {
+            buffer_append_string(out, row ? ",\n    " : "[\n    ");
+            append_row(out, section, row);
+        }
+        buffer_append_string(out, section_rows(section) ? "\n  ]" : "[]");
+    }
+    buffer_append_string(out, "\n}\n");
+}

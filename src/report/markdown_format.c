@@ -1,0 +1,57 @@
+#include "base/text.h"
+#include "report/section.h"
+
+#include <string.h>
+
+enum { WIDEST_NAME = 100 };
+
+static void append_cell(Buffer *out, const Value *value, bool clip) {
+    Buffer readable = {0}, safe = {0};
+    append_readable(&readable, value);
+    text_append_clipped(&safe, buffer_text(&readable), clip ? WIDEST_NAME : INT32_MAX, "...");
+    buffer_append_string(out, "| ");
+    for (const char *at = buffer_text(&safe); *at; at++) {
+        /* Text from a trace must not become markup, a link or a mention. */
+        buffer_append(out, "\\", value->type == VALUE_TEXT && strchr("\\`*_[]<>|&~$@#!", *at));
+        array_push(out, *at);
+    }
+    array_push(out, ' ');
+    array_free(&readable);
+    array_free(&safe);
+}
+
+static void append_table(Buffer *out, const Report *report, SectionKind kind) {
+    const Section *section = &report->sections[kind];
+    for (size_t field = 0; field < section->field_count; field++)
+        if (section->fields[field].heading)
+            buffer_printf(out, "| %s ", section->fields[field].heading);
+    buffer_append_string(out, "|\n");
+    for (size_t field = 0; field < section->field_count; field++)
+        if (section->fields[field].heading)
+            buffer_append_string(out, section_value(section, 0, field)->type == VALUE_TEXT ? "|---" : "|--:");
+    buffer_append_string(out, "|\n");
+
+    size_t shown = rows_to_show(report, section);
+    for (size_t row = 0; row < shown; row++) {
+        for (size_t field = 0; field < section->field_count; field++)
+            if (section->fields[field].heading)
+                append_cell(out, section_value(section, row, field), kind >= SECTION_OP_TYPES);
+        buffer_append_string(out, "|\n");
+    }
+    if (shown < section_rows(section))
+        buffer_printf(out, "\n%zu more with `--section %s`.\n", section_rows(section) - shown,
+                      report_section_names[kind]);
+}
+
+void write_markdown(Buffer *out, const Report *report) {
+    for (SectionKind kind = 0; kind < SECTION_COUNT; kind++) {
+        bool empty = !section_rows(&report->sections[kind]);
+        if (!report_has(report, kind) || (empty && !report->options->sections && kind != SECTION_DEVICES))
+            continue;
+        buffer_printf(out, "%s## %s\n\n", out->count ? "\n" : "", report->sections[kind].title);
+        if (empty)
+            buffer_append_string(out, kind == SECTION_DEVICES ? "No GPU data.\n" : "None.\n");
+        else
+            append_table(out, report, kind);
+    }
+}

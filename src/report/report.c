@@ -1,0 +1,50 @@
+#include "base/text.h"
+#include "base/units.h"
+#include "report/section.h"
+
+#include <string.h>
+
+const char *const report_format_names[] = {"text", "json", "csv", "md"};
+
+void report_write(FILE *out, Profile *profile, const ReportOptions *options) {
+    static void (*const writers[FORMAT_COUNT])(Buffer *, const Report *) = {write_text, write_json, write_csv,
+                                                                            write_markdown};
+    Report report;
+    Buffer text = {0};
+    report_build(&report, profile, options);
+    writers[options->format](&text, &report);
+    if (!profile_failure(profile))
+        fputs(buffer_text(&text), out);
+    array_free(&text);
+    report_free(&report);
+}
+
+void append_readable(Buffer *out, const Value *value) {
+    switch (value->type) {
+    case VALUE_NULL:
+        buffer_append_string(out, "-");
+        break;
+    case VALUE_TEXT:
+    case VALUE_LIST:
+        text_append_from_function_name(out, value->text);
+        break;
+    case VALUE_NUMBER:
+        buffer_append_string(out, format_count(value->number).text);
+        break;
+    case VALUE_DURATION:
+        buffer_append_string(out, format_duration(value->number).text);
+        break;
+    case VALUE_RATIO:
+        buffer_append_string(out, format_percent(value->ratio, 1).text);
+        break;
+    case VALUE_BOOL:
+        buffer_append_string(out, value->number ? "yes" : "no");
+    }
+}
+
+size_t rows_to_show(const Report *report, const Section *section) {
+    size_t rows = section_rows(section);
+    return report->options->sections || section <= &report->sections[SECTION_DEVICES]
+               ? rows
+               : MIN(rows, ROWS_FOR_PEOPLE);
+}

@@ -1,0 +1,74 @@
+/* A report is a list of tables. Every format is written from them. */
+#pragma once
+
+#include "base/arena.h"
+#include "report/report.h"
+
+enum { REPORT_SCHEMA = 1, ROWS_FOR_PEOPLE = 15 };
+
+typedef enum {
+    VALUE_NULL,
+    VALUE_TEXT,
+    VALUE_NUMBER,
+    VALUE_DURATION,
+    VALUE_RATIO,
+    VALUE_BOOL,
+    VALUE_LIST
+} ValueType;
+
+typedef struct {
+    ValueType type;
+    union {
+        int64_t number;
+        double ratio;
+        const char *text; /* for a list, its numbers with commas between */
+    };
+} Value;
+
+typedef struct {
+    const char *key;
+    const char *heading; /* NULL leaves it out of tables for people */
+} Field;
+
+typedef struct {
+    const char *title;
+    const Field *fields;
+    size_t field_count;
+    ARRAY(Value) values; /* row by row */
+    size_t share_field;  /* the duration that text draws as a bar, or 0 */
+} Section;
+
+typedef struct {
+    Profile *profile;
+    const ReportOptions *options;
+    Summary summary;
+    Section sections[SECTION_COUNT];
+    Arena arena;
+} Report;
+
+void report_build(Report *report, Profile *profile, const ReportOptions *options);
+void report_free(Report *report);
+
+void write_text(Buffer *out, const Report *report);
+void write_json(Buffer *out, const Report *report);
+void write_csv(Buffer *out, const Report *report);
+void write_markdown(Buffer *out, const Report *report);
+
+/* The value as JSON. */
+void append_exact(Buffer *out, const Value *value);
+/* The value as people read it, not yet sanitised. */
+void append_readable(Buffer *out, const Value *value);
+/* How many of the section's rows to show people. */
+size_t rows_to_show(const Report *report, const Section *section);
+
+static inline bool report_has(const Report *report, SectionKind kind) {
+    return !report->options->sections || report->options->sections >> kind & 1;
+}
+
+static inline size_t section_rows(const Section *section) {
+    return section->values.count / section->field_count;
+}
+
+static inline const Value *section_value(const Section *section, size_t row, size_t field) {
+    return &section->values.items[row * section->field_count + field];
+}

@@ -1,0 +1,286 @@
+/* The report for a terminal. Bars use distinct glyphs and no colour, so they survive a log file. */
+#include "base/text.h"
+#include "base/units.h"
+#include "report/section.h"
+
+#include <inttypes.h>
+
+enum { BAR_WIDTH = 24, SHARE_BAR_WIDTH = 12, NARROWEST_NAME = 16, MOST_FIELDS = 32, BRIEF_LINES = 10 };
+
+typedef struct {
+    const char *parts[CPU_PART_COUNT]; /* the last is for idle time */
+    const char *cut_mark;
+} Glyphs;
+
+static const Glyphs *glyphs(void) {
+    static const Glyphs unicode = {{"█", "▓", "▒", "▚", "═", "•", "░"}, "…"};
+    static const Glyphs ascii = {{"#", "=", "+", "%", "~", "o", "."}, "~"};
+    return locale_is_utf8() ? &unicode : &ascii;
+}
+
+static const char *part_glyph(int part, int count) {
+    return glyphs()->parts[part == count - 1 ? CPU_PART_COUNT - 1 : part];
+}
+
+static void append_bar(Buffer *out, const int64_t *parts, int count, int width) {
+    int widths[CPU_PART_COUNT];
+    apportion(parts, count, width, widths);
+    for (int part = 0; part < count; part++)
+        buffer_repeat(out, part_glyph(part, count), widths[part]);
+}
+
+static void append_breakdown(Buffer *out, const int64_t *parts, const char *const *names, int count) {
+    int64_t total = 0;
+    for (int part = 0; part < count; part++)
+        total += parts[part];
+    append_bar(out, parts, count, BAR_WIDTH);
+    for (int part = 0; part < count; part++)
+        if (parts[part])
+            buffer_printf(out, "  %s %s %s", part_glyph(part, count), names[part],
+                          format_percent(ratio_of(parts[part], total), 0).text);
+    array_push(out, '\n');
+}
+
+static void append_name(Buffer *out, const Report *report, StringId name) {
+    text_append_clipped(out, profile_string(report->profile, name), report->options->width,
+                        glyphs()->cut_mark);
+}
+
+static void append_profile(Buffer *out, const Report *report) {
+    const Catalog *catalog = profile_catalog(report->profile);
+    const Run *run = &catalog->run;
+    buffer_append_string(out, run->synthetic ? "SYNTHETIC DATA, not a recording: " : "");
+    append_name(out, report, run->command ? run->command : run->source);
+    buffer_printf(out, "%s: %s, %s event%s", run->command ? "" : " trace",
+                  format_duration(run->duration_ns).text, format_count(run->events).text,
+                  plural(run->events));
+    if (catalog->processes.count > 1)
+        buffer_printf(out, ", %zu processes", catalog->processes.count);
+    if (run->exit_status != UNKNOWN)
+        buffer_printf(out, ", exit status %" PRId64, run->exit_status);
+    buffer_append_string(out, run->complete ? "\n" : ", incomplete\n");
+}
+
+static void append_anomaly(Buffer *out, const Report *report, const Anomaly *anomaly) {
+    append_name(out, report, anomaly->kind);
+    if (anomaly->count > 1)
+        buffer_printf(out, " (%s)", format_count(anomaly->count).text);
+    buffer_append_string(out, ": ");
+    text_append_safe(out, profile_string(report->profile, anomaly->message));
+    array_push(out, '\n');
+}
+
+static void append_utilization(Buffer *out, const DeviceTotal *total) {
+    buffer_printf(out, "utilization %4s  ", format_percent(account_utilization(&total->window), 0).text);
+    append_breakdown(out, total->window.ns, gpu_part_names, GPU_PART_COUNT);
+}
+
+static void append_device(Buffer *out, const Report *report, const DeviceTotal *total) {
+    StringId name = profile_catalog(report->profile)->devices.items[total->device].name;
+    buffer_append_string(out, "  ");
+    describe_device(out, report->profile, total->device);
+    buffer_append_string(out, name ? ", " : "");
+    append_name(out, report, name);
+    buffer_printf(out, ": %s kernel%s, %s cop%s, working window %s\n    ", format_count(total->kernels).text,
+                  plural(total->kernels), format_count(total->copies).text, total->copies == 1 ? "y" : "ies",
+                  format_duration(account_total(&total->window)).text);
+    append_utilization(out, total);
+    buffer_printf(out, "    span %s:", format_duration(account_total(&total->span)).text);
+    for (int part = 0; part < GPU_PART_COUNT; part++)
+        if (total->span.ns[part] || part == GPU_COMPUTE)
+            buffer_printf(out, "%s %s %s", part ? "," : "", gpu_part_names[part],
+                          format_duration(total->span.ns[part]).text);
+    array_push(out, '\n');
+}
+
+static void append_network_line(Buffer *out, const Report *report, const Network *network) {
+    append_name(out, report, network->name);
+    buffer_printf(out, ": %s call%s, median %s", format_count(network->calls).text, plural(network->calls),
+                  format_duration(network->median_ns).text);
+    if (network->queued_ns)
+        buffer_printf(out, " after %s queued", format_duration(network->queued_ns).text);
+    if (measure_efficiency(&network->total) >= 0)
+        buffer_printf(out, ", efficiency %s", format_percent(measure_efficiency(&network->total), 0).text);
+    array_push(out, '\n');
+}
+
+static void append_network(Buffer *out, const Report *report, const Network *network) {
+    const Measure *total = &network->total;
+    buffer_append_string(out, "  ");
+    append_network_line(out, report, network);
+    buffer_printf(out, "    network time %s of %s; ", format_duration(total->network_ns).text,
+                  format_duration(network->entry_ns).text);
+    describe_efficiency(out, total);
+    if (describe_bottleneck(total))
+        buffer_printf(out, "; %s", describe_bottleneck(total));
+    buffer_append_string(out, "\n    CPU ");
+    append_breakdown(out, total->cpu, cpu_part_names, CPU_PART_COUNT);
+    if (total->operations) {
+        buffer_append_string(out, "    GPU ");
+        append_breakdown(out, total->gpu, gpu_part_names, GPU_PART_COUNT);
+    }
+}
+
+/* Row -1 is the headings. */
+static const char *cell_text(Buffer *scratch, const Section *section, long row, size_t field) {
+    if (row < 0)
+        return section->fields[field].heading;
+    scratch->count = 0;
+    append_readable(scratch, section_value(section, (size_t)row, field));
+    return buffer_text(scratch);
+}
+
+/* Takes from the widest text columns until the table fits. Hidden columns have width 0. */
+static void fit_columns(const Section *section, size_t rows, int room, int *widths) {
+    Buffer scratch = {0};
+    for (size_t field = 0; field < section->field_count; field++) {
+        bool known = false;
+        for (size_t row = 0; row < rows; row++)
+            known |= section_value(section, row, field)->type != VALUE_NULL;
+        for (long row = -1; known && section->fields[field].heading && row < (long)rows; row++) {
+            int width = text_width(cell_text(&scratch, section, row, field));
+            widths[field] = MAX(widths[field], width);
+        }
+        room -= widths[field] ? widths[field] + 2 : 0;
+    }
+    for (; room < 0; room++) {
+        size_t widest = 0;
+        for (size_t field = 1; field < section->field_count; field++)
+            widest = widths[field] > widths[widest] ? field : widest;
+        if (widths[widest] <= NARROWEST_NAME)
+            break;
+        widths[widest]--;
+    }
+    array_free(&scratch);
+}
+
+static void append_share(Buffer *out, int64_t part, int64_t total) {
+    buffer_printf(out, "  %6s ", format_percent(ratio_of(part, total), 1).text);
+    append_bar(out, (const int64_t[]){part, total - part}, 2, SHARE_BAR_WIDTH);
+}
+
+static void append_table(Buffer *out, const Report *report, SectionKind kind) {
+    const Section *section = &report->sections[kind];
+    size_t rows = rows_to_show(report, section);
+    int widths[MOST_FIELDS] = {0};
+    fit_columns(section, rows, report->options->width - (section->share_field ? SHARE_BAR_WIDTH + 9 : 0),
+                widths);
+    int64_t total = 0;
+    for (size_t row = 0; section->share_field && row < section_rows(section); row++)
+        total += section_value(section, row, section->share_field)->number;
+
+    Buffer scratch = {0};
+    for (long row = -1; row < (long)rows; row++) {
+        for (size_t field = 0; field < section->field_count; field++) {
+            if (!widths[field])
+                continue;
+            const char *text = cell_text(&scratch, section, row, field);
+            int padding =
+                section_value(section, 0, field)->type == VALUE_TEXT ? 0 : widths[field] - text_width(text);
+            buffer_repeat(out, " ", 2 + padding);
+            int used = text_append_clipped(out, text, widths[field], glyphs()->cut_mark);
+            buffer_repeat(out, " ", widths[field] - padding - used);
+        }
+        if (total && row < 0)
+            buffer_append_string(out, "   Share");
+        else if (total)
+            append_share(out, section_value(section, (size_t)row, section->share_field)->number, total);
+        array_push(out, '\n');
+    }
+    array_free(&scratch);
+}
+
+static void append_section(Buffer *out, const Report *report, SectionKind kind) {
+    const Section *section = &report->sections[kind];
+    size_t shown = rows_to_show(report, section);
+    buffer_printf(out, "%s%s\n", out->count ? "\n" : "", section->title);
+    if (!shown) {
+        buffer_append_string(out, kind == SECTION_DEVICES ? "  no GPU data\n" : "  none\n");
+    } else if (kind == SECTION_ANOMALIES) {
+        array_each (anomaly, &profile_catalog(report->profile)->anomalies) {
+            buffer_append_string(out, "  ");
+            append_anomaly(out, report, anomaly);
+        }
+    } else if (kind == SECTION_DEVICES) {
+        array_each (device, &report->summary.totals.devices)
+            append_device(out, report, device);
+    } else if (kind == SECTION_NETWORKS) {
+        size_t left = shown;
+        array_each (network, &report->summary.networks) {
+            if (network->calls && left) {
+                append_network(out, report, network);
+                left--;
+            }
+        }
+    } else {
+        append_table(out, report, kind);
+    }
+    if (shown < section_rows(section))
+        buffer_printf(out, "  %zu more with --section %s\n", section_rows(section) - shown,
+                      report_section_names[kind]);
+}
+
+void write_text(Buffer *out, const Report *report) {
+    if (report_has(report, SECTION_PROFILE))
+        append_profile(out, report);
+    for (SectionKind kind = SECTION_PROFILE + 1; kind < SECTION_COUNT; kind++)
+        if (report_has(report, kind) &&
+            (section_rows(&report->sections[kind]) || report->options->sections || kind == SECTION_DEVICES))
+            append_section(out, report, kind);
+}
+
+static void append_top_types(Buffer *out, const Report *report) {
+    const Section *types = &report->sections[SECTION_OP_TYPES];
+    int64_t total = 0;
+    for (size_t row = 0; row < section_rows(types); row++)
+        total += section_value(types, row, types->share_field)->number;
+    if (!total)
+        return;
+    buffer_printf(out, "%s time:", types->fields[types->share_field].heading);
+    for (size_t row = 0; row < MIN(section_rows(types), 3); row++) {
+        buffer_append_string(out, row ? ", " : " ");
+        text_append_clipped(out, section_value(types, row, 0)->text, 32, glyphs()->cut_mark);
+        buffer_printf(
+            out, " %s",
+            format_percent(ratio_of(section_value(types, row, types->share_field)->number, total), 0).text);
+    }
+    array_push(out, '\n');
+}
+
+static int count_lines(const Buffer *text) {
+    int lines = 0;
+    array_each (character, text)
+        lines += *character == '\n';
+    return lines;
+}
+
+void report_write_brief(FILE *out, Profile *profile, const char *path) {
+    const Catalog *catalog = profile_catalog(profile);
+    const ReportOptions options = {.focus = WHOLE_PROFILE, .width = 60};
+    Report report;
+    report_build(&report, profile, &options);
+    Buffer text = {0};
+    append_profile(&text, &report);
+    for (size_t i = 0; i < MIN(report.summary.totals.devices.count, 2); i++) {
+        describe_device(&text, profile, report.summary.totals.devices.items[i].device);
+        array_push(&text, ' ');
+        append_utilization(&text, &report.summary.totals.devices.items[i]);
+    }
+    if (catalog->outline.main_loop != NO_ID) {
+        const Loop *loop = &catalog->loops.items[catalog->outline.main_loop];
+        append_name(&text, &report, loop->name);
+        buffer_printf(&text, ": %s iteration%s, median %s\n", format_count(loop->iterations).text,
+                      plural(loop->iterations), format_duration(loop->median_ns).text);
+    }
+    if (catalog->outline.main_network != NO_ID)
+        append_network_line(&text, &report, &catalog->networks.items[catalog->outline.main_network]);
+    append_top_types(&text, &report);
+    array_each (anomaly, &catalog->anomalies)
+        if (count_lines(&text) < BRIEF_LINES - 2) /* one for the spool's path, one for the profile's */
+            append_anomaly(&text, &report, anomaly);
+    buffer_append_string(&text, "Saved. To explore it: dlperf-tui ");
+    text_append_safe(&text, path);
+    fprintf(out, "%s\n", buffer_text(&text));
+    array_free(&text);
+    report_free(&report);
+}
