@@ -45,3 +45,5 @@ test(
   protocol: 'tap',
   env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'},
 )
+
+executable('nvtx-cost', '../bench/nvtx_cost.c', dependencies: cuda_headers)

@@ -1,0 +1,47 @@
+/* Prints what an NVTX push and pop cost, beside the two clock reads that any tool must make.
+ * Run it alone, and under `dlperf-tui run`. */
+#include <nvtx3/nvToolsExt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { PAIRS = 200000, ROUNDS = 9 };
+
+static int64_t now_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static void read_clock_twice(void) {
+    now_ns();
+    now_ns();
+}
+
+static void push_and_pop(void) {
+    nvtxRangePushA("layer:TransposedConv2D:tconv1");
+    nvtxRangePop();
+}
+
+static int by_value(const void *left, const void *right) {
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static double median_ns(void (*pair)(void)) {
+    double rounds[ROUNDS];
+    for (int round = 0; round < ROUNDS; round++) {
+        int64_t start = now_ns();
+        for (int i = 0; i < PAIRS; i++)
+            pair();
+        rounds[round] = (double)(now_ns() - start) / PAIRS;
+    }
+    qsort(rounds, ROUNDS, sizeof *rounds, by_value);
+    return rounds[ROUNDS / 2];
+}
+
+int main(void) {
+    double clock = median_ns(read_clock_twice), pair = median_ns(push_and_pop);
+    printf("push and pop: %.1f ns; two clock reads: %.1f ns; ratio %.2f\n", pair, clock, pair / clock);
+    return 0;
+}
