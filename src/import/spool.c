@@ -138,7 +138,7 @@ static bool add_entry(Folder *folder, const char *name, Error *error) {
         folder->trace->run.complete = false;
         trace_anomaly(
             folder->trace, "unrecorded-process", 1,
-            "Some processes could not start their spool file; set TMPDIR to a local folder with room.");
+            "Some processes could not start their spool file; point --spool-dir at a local folder with room.");
     } else {
         count_damage(folder, 1);
     }

@@ -81,10 +81,11 @@ void gaps_add_process(SpoolGaps *gaps, Trace *trace, const SpoolProcess *process
     }
     if (process->stop_errno) {
         trace->run.complete = false;
-        trace_anomaly(
-            trace, "collection-stopped", MAX(bounded(process->lost_events), 1),
-            "Events were lost after the spool could not grow (%s); %s.", strerror(process->stop_errno),
-            process->stop_errno == EFBIG ? "raise ulimit -f" : "set TMPDIR to a local folder with room");
+        trace_anomaly(trace, "collection-stopped", MAX(bounded(process->lost_events), 1),
+                      "Events were lost after the spool could not grow (%s); %s.",
+                      strerror(process->stop_errno),
+                      process->stop_errno == EFBIG ? "raise ulimit -f"
+                                                   : "point --spool-dir at a local folder with room");
     } else {
         trace_anomaly(trace, "lost-event", bounded(process->lost_events),
                       "Annotations were lost because they interrupted another, or because memory ran out.");

@@ -78,7 +78,8 @@ static int write_run_file(SpoolFolder *folder, char *const *command) {
 }
 
 static bool cannot_create(const char *parent, int cause, Error *error) {
-    return error_set(error, "%s: cannot make the spool folder: %s; set TMPDIR to a local folder with room",
+    return error_set(error,
+                     "%s: cannot make the spool folder: %s; point --spool-dir at a local folder with room",
                      parent, strerror(cause));
 }
 
