@@ -8,7 +8,7 @@
 
 enum {
     VERSION_WITH_OVERHEAD_THREADS = 22, /* 12.4; older ones give pthread_self */
-    FIRST_UNCHECKED_VERSION = 130300,   /* whose layouts were not compared with records.h */
+    FIRST_UNCHECKED_VERSION = 130600,   /* whose layouts were not compared with records.h */
     CACHED_CALL_NAMES = 1024
 };
 
