@@ -39,7 +39,7 @@ static void layer(const char *type, const char *name, const char *kernel, int64_
 
 /* Behind a long queue, every kernel runs while the host waits inside a layer that launched nothing. */
 static void late_kernels(void) {
-    launch("queue_filler", 150 * MILLISECOND);
+    launch("queue_filler", 600 * MILLISECOND);
     for (int call = 0; call < 3; call++) {
         dlperf_begin_predict("net");
         layer("Conv2D", "conv", "shared_kernel", 3 * MILLISECOND);

@@ -1,3 +1,12 @@
+foreach name, subject : {'spool_clock': core, 'vae': vae}
+  test(
+    name,
+    executable('test_' + name, '../unit/test_@0@.c'.format(name), dependencies: [subject, cmocka]),
+    protocol: 'tap',
+    env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'},
+  )
+endforeach
+
 if not has_collector
   subdir_done()
 endif
@@ -12,8 +21,20 @@ double = declare_dependency(
 plain = ['b_sanitize=none']
 
 stand_in_driver = shared_library('stand-in-driver', 'driver.c', dependencies: double, override_options: plain)
-shared_library('stand-in-cupti', 'cupti.c', link_with: stand_in_driver, dependencies: double, override_options: plain)
-executable('cuda-workload', 'cuda_workload.c', link_with: stand_in_driver, dependencies: double, override_options: plain)
+shared_library(
+  'stand-in-cupti',
+  'cupti.c',
+  link_with: stand_in_driver,
+  dependencies: double,
+  override_options: plain,
+)
+executable(
+  'cuda-workload',
+  'cuda_workload.c',
+  link_with: stand_in_driver,
+  dependencies: double,
+  override_options: plain,
+)
 executable(
   'nvtx-workload',
   'nvtx_workload.c',

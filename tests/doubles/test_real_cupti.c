@@ -11,8 +11,8 @@
 #include <cupti_driver_cbid.h>
 #include <cupti_runtime_cbid.h>
 #include <setjmp.h>
-#include <signal.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -26,17 +26,18 @@
 
 static Cupti cupti;
 static SpoolFolder folder;
-static bool usable;
 static _Alignas(8) uint8_t buffer[8192];
 static size_t filled;
 
-/* Some versions crash on any call when there is no driver. */
-static bool survives_loading(void) {
+/* In a child, since without a driver 13.2 crashes on any call. Later versions refuse instead. */
+static bool can_walk_buffers(void) {
     pid_t child = fork();
     if (!child) {
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-        signal(SIGSEGV, SIG_DFL);
-        _exit(!cupti_load(&cupti, &(SpoolCupti){0}));
+        uint64_t words[64] = {CUPTI_ACTIVITY_KIND_RUNTIME};
+        CUpti_Activity *record = NULL;
+        _exit(!cupti_load(&cupti, &(SpoolCupti){0}) ||
+              cupti.ActivityGetNextRecord((uint8_t *)words, sizeof words, &record) != CUPTI_SUCCESS);
     }
     int status;
     return waitpid(child, &status, 0) == child && status == 0;
@@ -49,8 +50,7 @@ static int start_spool(void **state) {
                              &error))
         return -1;
     setenv(SPOOL_FOLDER_VARIABLE, folder.path, true);
-    usable = survives_loading() && collector_start() && cupti_load(&cupti, &process_file_header()->cupti);
-    return 0;
+    return collector_start() && cupti_load(&cupti, &process_file_header()->cupti) ? 0 : -1;
 }
 
 static int delete_spool(void **state) {
@@ -123,8 +123,6 @@ static const Event *expect_event(const Trace *trace, const char *name, EventKind
 
 static void every_kind_reaches_the_trace(void **state) {
     (void)state;
-    if (!usable)
-        skip();
     SpoolClockPair pair = {.time = now_ns(), .cupti_time = (int64_t)EPOCH};
     writer_append(SPOOL_CLOCK_PAIR, &pair, sizeof pair, NULL);
     append_every_kind();
@@ -163,8 +161,6 @@ static void every_kind_reaches_the_trace(void **state) {
 
 static void a_moved_layout_is_counted_and_not_followed(void **state) {
     (void)state;
-    if (!usable)
-        skip();
     Cupti future = cupti;
     future.version = 990000;
     filled = 0;
@@ -177,5 +173,9 @@ int main(void) {
         cmocka_unit_test(every_kind_reaches_the_trace),
         cmocka_unit_test(a_moved_layout_is_counted_and_not_followed),
     };
+    if (!can_walk_buffers()) { /* cmocka 1.1.5 writes its own skips as TAP that meson takes for failures */
+        puts("1..0 # SKIP there is no libcupti that works without a driver");
+        return 0;
+    }
     return cmocka_run_group_tests(tests, start_spool, delete_spool);
 }
