@@ -88,4 +88,4 @@ core = declare_dependency(
   dependencies: core_needs,
 )
 
-cli_sources = files('cli/cli.c', 'cli/import.c', 'cli/main.c', 'cli/report.c', 'cli/run.c')
+cli_sources = files('cli/cli.c', 'cli/import.c', 'cli/main.c', 'cli/report.c', 'cli/run.c', 'cli/view.c')

@@ -71,9 +71,14 @@ static inline bool filter_is_set(const Filter *filter) {
     return filter->text[0] || filter->least_ns;
 }
 
-/* The nearest accepted event after or before `from`, in order of start, lane and tie. `also` may be NULL. */
-bool profile_search(Profile *profile, Filter *filter, Filter *also, const StoredEvent *from,
-                    Direction direction, StoredEvent *found);
+typedef struct {
+    Filter *filters[2]; /* either may be NULL */
+    uint32_t first_lane, lane_count;
+} SearchTerms;
+
+/* The nearest accepted event after or before `from`, in order of start, lane and tie. */
+bool profile_search(Profile *profile, const SearchTerms *terms, const StoredEvent *from, Direction direction,
+                    StoredEvent *found);
 
 /* Draws lanes into cells, from the pyramid or the rows, and remembers recent tiles. */
 typedef struct Renderer Renderer;

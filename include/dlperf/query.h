@@ -28,6 +28,7 @@ const char *profile_failure(const Profile *profile);
 /* `should_stop` is asked now and then during long queries. Once it says yes, scans return nothing until
  * profile_take_interruption has been called. */
 void profile_on_progress(Profile *profile, bool (*should_stop)(void *context), void *context);
+bool profile_interrupted(const Profile *profile);
 bool profile_take_interruption(Profile *profile);
 
 /* Never NULL, and valid until the profile is closed. */

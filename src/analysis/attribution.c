@@ -223,6 +223,8 @@ static void visit_host_event(Walker *walker, uint32_t id) {
         }
         if (meaning->layer_name)
             open_layer(walker, id, meaning, &label);
+        if (label.flags & FLAG_PREDICT && label.row != ROW_API)
+            label.row = ROW_FUNCTIONS;
         if (meaning->layer_name || kind_is_api_call(event->kind))
             label.layer = current_layer(walker);
     }

@@ -3,6 +3,8 @@
 #include "analysis/passes.h"
 #include "analysis/statistics.h"
 
+#include <string.h>
+
 static void add_event(const Analysis *analysis, Measurer *measurer, size_t id) {
     const Event *event = analysis_event(analysis, id);
     measurer_add(measurer, event->start, event->end, analysis_label(analysis, id),
@@ -64,6 +66,14 @@ static uint32_t outermost_annotation(const Analysis *analysis, uint32_t event) {
     return outermost;
 }
 
+/* ProfilerStep#6 and #7 are one entry point. */
+static StringId without_step_number(const Analysis *analysis, uint32_t entry) {
+    const Label *label = analysis_label(analysis, entry);
+    const char *title = trace_text(analysis->trace, label->title);
+    size_t length = label->flags & FLAG_ITERATION ? strcspn(title, "#") : 0;
+    return length ? trace_intern(analysis->trace, title, length) : label->title;
+}
+
 static void measure_calls(Analysis *analysis, Measurer *measurer) {
     uint32_t measured_entry = NO_ID;
     int64_t measured_ns = 0;
@@ -81,7 +91,7 @@ static void measure_calls(Analysis *analysis, Measurer *measurer) {
             call->entry_ns = analysis->trace->run.duration_ns;
             continue;
         }
-        call->entry_name = analysis_label(analysis, entry)->title;
+        call->entry_name = without_step_number(analysis, entry);
         call->entry_start = analysis_event(analysis, entry)->start;
     }
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static const Command *const commands[] = {&run_command, &import_command, &report_command};
+static const Command *const commands[] = {&run_command, &view_command, &import_command, &report_command};
 
 static void print_help(FILE *out) {
     fputs("Usage: dlperf-tui COMMAND [OPTION...]\n"
@@ -39,7 +39,7 @@ static int dispatch(int argc, char **argv) {
             return commands[i]->run(argc - 1, argv + 1);
     if (*argv[1] != '-' && !strpbrk(argv[1], "./") && access(argv[1], F_OK))
         usage_error(NULL, "'%s' is neither a command nor a file", argv[1]);
-    return report_command.run(argc, argv);
+    return view_command.run(argc, argv);
 }
 
 int main(int argc, char **argv) {

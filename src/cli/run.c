@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/cli.h"
+#include "dlperf/ui.h"
 #include "profile/convert.h"
 #include "record/record.h"
 #include "report/report.h"
@@ -53,8 +54,12 @@ static bool create_output(PendingFile *file, const RunOptions *run, Error *error
     return ok;
 }
 
+static bool owns_terminal(void) {
+    return isatty(STDIN_FILENO) && isatty(STDOUT_FILENO) && tcgetpgrp(STDIN_FILENO) == getpgrp();
+}
+
 /* The profile is saved by now, so nothing here changes the exit status. */
-static void show(const char *path) {
+static void show(const char *path, bool wants_tui) {
     Error error;
     Profile *profile = profile_open(path, NULL, &error);
     adopt_locale();
@@ -62,7 +67,14 @@ static void show(const char *path) {
         tell_user("%s", error.message);
         return;
     }
-    report_write_brief(stderr, profile, path);
+    bool tui = wants_tui && profile_catalog(profile)->run.events && owns_terminal();
+    if (tui && ui_run(profile, &(UiOptions){.title = path}, &error)) {
+        tell_user("saved %s", path);
+    } else {
+        if (tui)
+            tell_user("%s", error.message);
+        report_write_brief(stderr, profile, path);
+    }
     profile_close(profile);
 }
 
@@ -88,7 +100,7 @@ static int record_and_save(const RunOptions *run, const Rules *rules) {
         tell_user("%s; the recording is kept, and 'dlperf-tui import %s' saves it", error.message, spool);
     recording_free(&recording, !saved);
     if (saved)
-        show(file.path);
+        show(file.path, !run->no_tui);
     pending_file_free(&file);
     return status;
 }

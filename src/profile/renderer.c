@@ -67,7 +67,7 @@ static const Bucket *load_tile(Renderer *renderer, uint32_t lane, int level, int
                      add_row, renderer);
         tile_finish(&renderer->builder, tile->buckets);
     }
-    tile->key = store_interrupted(renderer->profile) ? (TileKey){0} : key;
+    tile->key = profile_interrupted(renderer->profile) ? (TileKey){0} : key;
     return tile->buckets;
 }
 

@@ -1,7 +1,6 @@
 /* Filters, and finding the next event that passes one. */
 #include "base/units.h"
 #include "dlperf/profile.h"
-#include "store/store.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -51,9 +50,10 @@ void filter_free(Filter *filter) {
 
 typedef struct {
     Profile *profile;
-    Filter *filter, *also;
+    const SearchTerms *terms;
     const StoredEvent *from;
     Direction direction;
+    int64_t window_start;
     StoredEvent best;
     bool found;
 } Search;
@@ -64,18 +64,13 @@ static int compare_events(const StoredEvent *a, const StoredEvent *b) {
     return a->lane != b->lane ? COMPARE(a->lane, b->lane) : COMPARE(a->tie, b->tie);
 }
 
-typedef struct {
-    Search *search;
-    int64_t start;
-} Window;
-
 static bool consider(void *context, const StoredEvent *event) {
-    const Window *window = context;
-    Search *search = window->search;
-    if (event->start < window->start || compare_events(event, search->from) != search->direction ||
-        !filter_accepts(search->filter, search->profile, event) ||
-        (search->also && !filter_accepts(search->also, search->profile, event)))
+    Search *search = context;
+    if (event->start < search->window_start || compare_events(event, search->from) != search->direction)
         return true;
+    for (size_t i = 0; i < LENGTH(search->terms->filters); i++)
+        if (search->terms->filters[i] && !filter_accepts(search->terms->filters[i], search->profile, event))
+            return true;
     if (!search->found || compare_events(&search->best, event) == search->direction)
         search->best = *event;
     search->found = true;
@@ -83,20 +78,20 @@ static bool consider(void *context, const StoredEvent *event) {
 }
 
 /* The window doubles until it holds a match, so the cost follows the distance to it. */
-bool profile_search(Profile *profile, Filter *filter, Filter *also, const StoredEvent *from,
-                    Direction direction, StoredEvent *found) {
-    const Catalog *catalog = profile_catalog(profile);
-    Search search = {profile, filter, also, from, direction, {0}, false};
-    int64_t edge =
-        direction == FORWARD ? MAX(from->start, 0) : MIN(from->start, catalog->run.duration_ns) + 1;
-    for (int64_t width = FIRST_WINDOW_NS; !search.found && !store_interrupted(profile); width *= 2) {
-        if (direction == FORWARD ? edge > catalog->run.duration_ns : edge <= 0)
+bool profile_search(Profile *profile, const SearchTerms *terms, const StoredEvent *from, Direction direction,
+                    StoredEvent *found) {
+    int64_t duration = profile_catalog(profile)->run.duration_ns;
+    Search search = {.profile = profile, .terms = terms, .from = from, .direction = direction};
+    int64_t edge = direction == FORWARD ? MAX(from->start, 0) : MIN(from->start, duration) + 1;
+    for (int64_t width = FIRST_WINDOW_NS; !search.found && !profile_interrupted(profile); width *= 2) {
+        if (direction == FORWARD ? edge > duration : edge <= 0)
             break;
-        Window window = {&search, direction == FORWARD ? edge : edge - width};
-        for (uint32_t lane = 0; lane < catalog->lanes.count; lane++)
-            profile_scan(profile, lane, window.start, window.start + width, consider, &window);
+        search.window_start = direction == FORWARD ? edge : edge - width;
+        for (uint32_t i = 0; i < terms->lane_count; i++)
+            profile_scan(profile, terms->first_lane + i, search.window_start, search.window_start + width,
+                         consider, &search);
         edge += direction * width;
     }
     *found = search.best;
-    return search.found && !store_interrupted(profile);
+    return search.found && !profile_interrupted(profile);
 }

@@ -118,7 +118,8 @@ static void scan_lanes(Narrowing *narrowing) {
     for (uint32_t lane = 0; lane < narrowing->catalog->lanes.count; lane++) {
         RowKind row = narrowing->catalog->lanes.items[lane].row;
         uint32_t device = catalog_lane_track(narrowing->catalog, lane)->device;
-        bool has_layer_time = row == ROW_LAYERS || row == ROW_API || row == ROW_STREAM;
+        bool has_layer_time =
+            row == ROW_FUNCTIONS || row == ROW_LAYERS || row == ROW_API || row == ROW_STREAM;
         if (rank_matches(narrowing, lane) && (has_layer_time || !focus->layers_only) &&
             (focus->device == NO_ID || device == NO_ID || device == focus->device))
             profile_scan(narrowing->profile, lane, MAX(start, focus->start), MIN(end + 1, focus->end), visit,

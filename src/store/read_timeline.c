@@ -49,7 +49,7 @@ void profile_on_progress(Profile *profile, bool (*should_stop)(void *context), v
     profile->stop_context = context;
 }
 
-bool store_interrupted(const Profile *profile) {
+bool profile_interrupted(const Profile *profile) {
     return profile->interrupted;
 }
 

@@ -14,7 +14,6 @@ bool store_write(const Analysis *analysis, const char *path, const char *name, E
 bool store_recognises(const char *path);
 Profile *store_open(const char *path, Error *error);
 
-bool store_interrupted(const Profile *profile);
 /* Over the whole profile. */
 Totals store_totals(Profile *profile, bool layers_only);
 /* False where the pyramid has no tile, which means that few events overlap it. */

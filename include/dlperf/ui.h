@@ -1,0 +1,13 @@
+/* The terminal interface. */
+#pragma once
+
+#include "dlperf/profile.h"
+
+typedef struct {
+    const char *title; /* the file's name */
+    bool ascii;        /* even in a UTF-8 locale */
+    bool no_mouse;
+} UiOptions;
+
+/* Returns when the user quits or the terminal hangs up. */
+bool ui_run(Profile *profile, const UiOptions *options, Error *error);

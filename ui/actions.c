@@ -1,0 +1,120 @@
+#include "actions.h"
+
+#include "base/text.h"
+
+const Binding bindings[] = {
+    {ACTION_ZOOM_IN,
+     IN_TIMELINE,
+     {'w', '+', INPUT_WHEEL_UP},
+     "Zoom in on the selection or the pointer",
+     "zoom"},
+    {ACTION_ZOOM_OUT, IN_TIMELINE, {'s', '-', INPUT_WHEEL_DOWN}, "Zoom out", "zoom"},
+    {ACTION_PAN_LEFT, IN_TIMELINE, {'a'}, "Pan left", "pan"},
+    {ACTION_PAN_RIGHT, IN_TIMELINE, {'d'}, "Pan right", "pan"},
+    {ACTION_LEFT, IN_ALL, {INPUT_LEFT, 'h'}, "Select to the left", "select"},
+    {ACTION_RIGHT, IN_ALL, {INPUT_RIGHT, 'l'}, "Select to the right", "select"},
+    {ACTION_UP, IN_ALL, {INPUT_UP, 'k'}, "Select above", "select"},
+    {ACTION_DOWN, IN_ALL, {INPUT_DOWN, 'j'}, "Select below", "select"},
+    {ACTION_PAGE_UP, IN_ALL, {INPUT_PAGE_UP, 'K'}, "Move up a page", NULL},
+    {ACTION_PAGE_DOWN, IN_ALL, {INPUT_PAGE_DOWN, 'J'}, "Move down a page", NULL},
+    {ACTION_FIRST, IN_ALL, {INPUT_HOME, 'H'}, "Select the first in the row or list", NULL},
+    {ACTION_LAST, IN_ALL, {INPUT_END, 'L'}, "Select the last in the row or list", NULL},
+    {ACTION_CLICK, IN_ALL, {INPUT_CLICK}, "Select what is under the pointer", NULL},
+    {ACTION_NEXT_PREDICT, IN_TIMELINE, {'p'}, "Next predict function", "predict"},
+    {ACTION_PREVIOUS_PREDICT, IN_TIMELINE, {'P'}, "Previous predict function", NULL},
+    {ACTION_OPEN,
+     IN_TIMELINE,
+     {INPUT_ENTER},
+     "Open the dashboard of the selection or marked range",
+     "dashboard"},
+    {ACTION_SEARCH, IN_TIMELINE, {'/'}, "Search by name or least duration, as in conv >10us", "search"},
+    {ACTION_NEXT_MATCH, IN_TIMELINE, {'n'}, "Next match", NULL},
+    {ACTION_PREVIOUS_MATCH, IN_TIMELINE, {'N'}, "Previous match", NULL},
+    {ACTION_FILTER, IN_TIMELINE, {'F'}, "Show only what matches a name or least duration", NULL},
+    {ACTION_FIT, IN_TIMELINE, {'f'}, "Fit the selection and its GPU work, or the marked range", "fit"},
+    {ACTION_WHOLE_RUN, IN_TIMELINE, {'0'}, "Show the whole run", "whole run"},
+    {ACTION_NEXT_ITERATION, IN_TIMELINE, {'i'}, "Next iteration", "iteration"},
+    {ACTION_PREVIOUS_ITERATION, IN_TIMELINE, {'I'}, "Previous iteration", NULL},
+    {ACTION_LAUNCH, IN_TIMELINE, {'['}, "Go to the call that launched this GPU work", "launch links"},
+    {ACTION_GPU_WORK, IN_TIMELINE, {']'}, "Go to the GPU work that this launched", "launch links"},
+    {ACTION_CALLER, IN_TIMELINE, {'u'}, "Go to the caller", NULL},
+    {ACTION_CALLEE, IN_TIMELINE, {'c'}, "Go to the longest callee", NULL},
+    {ACTION_MARK, IN_TIMELINE, {'m'}, "Measure: start a range, then end it, then clear it", "measure"},
+    {ACTION_FOLD, IN_TIMELINE, {' '}, "Fold or unfold the row, thread or GPU", "fold"},
+    {ACTION_BACK, IN_TIMELINE, {INPUT_ESCAPE}, "Go back to the dashboard, or clear the mark or filter", NULL},
+    {ACTION_OPEN, IN_DASHBOARD, {INPUT_ENTER}, "Drill down: type, layer, kernel, timeline", "drill down"},
+    {ACTION_BACK, IN_DASHBOARD, {INPUT_ESCAPE}, "Go back up", "up"},
+    {ACTION_DEVICE, IN_DASHBOARD, {'g'}, "Switch between GPU and CPU time", "CPU/GPU"},
+    {ACTION_SCOPE,
+     IN_DASHBOARD,
+     {'o'},
+     "Scope: this call, all calls, iteration, marked range, whole run",
+     "scope"},
+    {ACTION_GROUP, IN_DASHBOARD, {'b'}, "Group by type or by category", "group by"},
+    {ACTION_SHOW_IN_TIMELINE,
+     IN_DASHBOARD,
+     {'t'},
+     "Show the longest instance in the timeline",
+     "show in timeline"},
+    {ACTION_NEXT_PREDICT, IN_DASHBOARD, {'p'}, "Next predict function", "next call"},
+    {ACTION_PREVIOUS_PREDICT, IN_DASHBOARD, {'P'}, "Previous predict function", NULL},
+    {ACTION_NEXT_ITERATION, IN_DASHBOARD, {'i'}, "Next iteration", "next iteration"},
+    {ACTION_PREVIOUS_ITERATION, IN_DASHBOARD, {'I'}, "Previous iteration", NULL},
+    {ACTION_UP, IN_DASHBOARD, {INPUT_WHEEL_UP}, "Select above", NULL},
+    {ACTION_DOWN, IN_DASHBOARD, {INPUT_WHEEL_DOWN}, "Select below", NULL},
+    {ACTION_EXPAND, IN_ALL, {'e'}, "Show all details, with the whole name", "details"},
+    {ACTION_TIMELINE, IN_ALL, {'1'}, "Timeline", NULL},
+    {ACTION_DASHBOARD, IN_ALL, {'2'}, "Dashboard", NULL},
+    {ACTION_NEXT_VIEW, IN_ALL, {'\t'}, "Next view", NULL},
+    {ACTION_ANOMALIES, IN_ALL, {'!'}, "List what was dropped, repaired or not collected", NULL},
+    {ACTION_MOUSE, IN_ALL, {'M'}, "Turn the mouse off, to copy text, or on", NULL},
+    {ACTION_HELP, IN_ALL, {'?'}, "Help", "help"},
+    {ACTION_QUIT, IN_ALL, {'q', INPUT_INTERRUPT}, "Quit", "quit"},
+    {ACTION_NONE, 0, {0}, NULL, NULL},
+};
+
+Action action_for(ViewKind view, uint32_t key) {
+    for (const Binding *binding = bindings; binding->action; binding++)
+        for (size_t i = 0; i < LENGTH(binding->keys); i++)
+            if (key && binding->keys[i] == key && binding->views >> view & 1)
+                return binding->action;
+    return ACTION_NONE;
+}
+
+void append_key_name(Buffer *out, uint32_t key) {
+    static const struct {
+        uint32_t key;
+        const char *name;
+    } names[] = {
+        {INPUT_ENTER, "Enter"},
+        {INPUT_ESCAPE, "Esc"},
+        {INPUT_INTERRUPT, "Ctrl-C"},
+        {'\t', "Tab"},
+        {' ', "Space"},
+        {INPUT_LEFT, "←"},
+        {INPUT_RIGHT, "→"},
+        {INPUT_UP, "↑"},
+        {INPUT_DOWN, "↓"},
+        {INPUT_PAGE_UP, "PgUp"},
+        {INPUT_PAGE_DOWN, "PgDn"},
+        {INPUT_HOME, "Home"},
+        {INPUT_END, "End"},
+        {INPUT_CLICK, "click"},
+        {INPUT_WHEEL_UP, "wheel↑"},
+        {INPUT_WHEEL_DOWN, "wheel↓"},
+    };
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        if (names[i].key == key) {
+            buffer_append_string(out, names[i].name);
+            return;
+        }
+    }
+    utf8_append(out, key);
+}
+
+void append_key_names(Buffer *out, const Binding *binding, const char *separator) {
+    for (size_t i = 0; i < LENGTH(binding->keys) && binding->keys[i]; i++) {
+        buffer_append_string(out, i ? separator : "");
+        append_key_name(out, binding->keys[i]);
+    }
+}

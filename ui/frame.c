@@ -1,0 +1,117 @@
+/* Draws a frame: the title line, the current view or overlay, and the hint line. */
+#include "app.h"
+#include "base/text.h"
+
+#include <string.h>
+
+enum { NARROWEST = 40, SHORTEST = 12 };
+
+static void draw_title(App *app, Canvas *canvas) {
+    static const char *const tabs[VIEW_COUNT] = {" 1 Timeline ", " 2 Dashboard "};
+    const Catalog *catalog = profile_catalog(app->profile);
+    Pen pen = {canvas, 0, 0, canvas->width - 1};
+    for (ViewKind view = 0; view < VIEW_COUNT; view++) {
+        pen.x = (int)view * TAB_WIDTH;
+        pen_write(&pen, view == app->view ? ROLE_SELECTED : ROLE_DIM, tabs[view]);
+    }
+    pen.x++;
+    if (catalog->run.synthetic)
+        pen_write(&pen, ROLE_WARNING, "SYNTHETIC ");
+    if (!catalog->run.complete)
+        pen_write(&pen, ROLE_WARNING, "incomplete ");
+    if (catalog->anomalies.count)
+        pen_printf(&pen, ROLE_DIM, "! %zu anomal%s  ", catalog->anomalies.count,
+                   catalog->anomalies.count == 1 ? "y" : "ies");
+
+    const char *slash = strrchr(app->title, '/'), *name = slash && slash[1] ? slash + 1 : app->title;
+    const StringId extras[] = {catalog->devices.count ? catalog->devices.items[0].name : 0,
+                               catalog->run.command};
+    for (size_t i = 0; i < LENGTH(extras); i++) {
+        const char *extra = profile_string(app->profile, extras[i]);
+        if (*extra && text_width(name) + 3 + text_width(extra) <= pen.end - pen.x) {
+            pen_write_right(&pen, ROLE_DIM, extra);
+            pen_write_right(&pen, ROLE_DIM, " · ");
+        }
+    }
+    pen_column(&pen, ROLE_TEXT, -MAX(pen.end - pen.x, 0), name);
+}
+
+/* Gathers the keys that share the binding's hint, and returns the first binding after them. */
+static const Binding *gather_hint(const Binding *first, Buffer *keys) {
+    const Binding *binding = first;
+    keys->count = 0;
+    for (; binding->hint && !strcmp(binding->hint, first->hint); binding++) {
+        buffer_append(keys, "/", binding > first && binding->keys[0] < INPUT_LEFT);
+        append_key_name(keys, binding->keys[0]);
+    }
+    return binding;
+}
+
+/* As many as fit, but always the way to help and out. */
+static void draw_hints(Pen *pen, ViewKind view) {
+    const int reserved = text_width("? help  q quit");
+    Buffer keys = {0};
+    bool full = false;
+    for (const Binding *binding = bindings, *next; binding->action; binding = next) {
+        next = binding + 1;
+        if (!binding->hint || !(binding->views >> view & 1))
+            continue;
+        next = gather_hint(binding, &keys);
+        full |= text_width(buffer_text(&keys)) + text_width(binding->hint) + 3 + reserved > pen->end - pen->x;
+        if (!full || binding->action >= ACTION_HELP) {
+            pen_write(pen, ROLE_ACCENT, buffer_text(&keys));
+            pen_printf(pen, ROLE_DIM, " %s", binding->hint);
+            pen->x += 2;
+        }
+    }
+    array_free(&keys);
+}
+
+static void draw_last_line(App *app, Canvas *canvas) {
+    Pen pen = {canvas, 1, canvas->height - 1, canvas->width};
+    if (app->prompt.purpose)
+        prompt_draw(&app->prompt, &pen, "a name, a least duration such as >10us, or both");
+    else if (app->pager.title)
+        pen_write(&pen, ROLE_DIM, "↑↓ scroll  Esc close");
+    else if (app->message)
+        pen_write(&pen, ROLE_WARNING, app->message);
+    else
+        draw_hints(&pen, app->view);
+}
+
+static void draw_frame(App *app, Canvas *canvas) {
+    canvas_fill(canvas, (Rect){0, 0, canvas->width, canvas->height}, ' ',
+                theme_text(&canvas->theme, ROLE_TEXT));
+    if (canvas->width < NARROWEST || canvas->height < SHORTEST) {
+        pen_printf(&(Pen){canvas, 0, 0, canvas->width}, ROLE_TEXT, "Too small: needs %dx%d. q quits",
+                   NARROWEST, SHORTEST);
+        return;
+    }
+    draw_title(app, canvas);
+    if (app->pager.title)
+        pager_draw(&app->pager, canvas, app_view_area(app));
+    else if (app->view == VIEW_TIMELINE)
+        timeline_draw(&app->timeline, canvas);
+    else
+        dashboard_draw(&app->dashboard, canvas);
+    draw_last_line(app, canvas);
+}
+
+void app_draw(App *app) {
+    draw_frame(app, &app->drawing);
+    /* Only a filter makes drawing slow enough to interrupt. */
+    while (profile_take_interruption(app->profile)) {
+        timeline_query(&app->timeline, ACTION_FILTER, "");
+        app->message = "Cancelled, and the filter is cleared";
+        draw_frame(app, &app->drawing);
+    }
+    Canvas finished = app->drawing;
+    app->drawing = app->shown;
+    app->shown = finished;
+}
+
+void app_draw_busy(App *app) {
+    Pen pen = {&app->shown, 0, app->shown.height - 1, app->shown.width};
+    pen_printf(&pen, ROLE_WARNING, " %c Working. Esc cancels", "|/-\\"[app->busy_frames++ % 4]);
+    pen_column(&pen, ROLE_TEXT, app->shown.width, "");
+}

@@ -1,0 +1,36 @@
+ui_sources = files(
+  'actions.c',
+  'app.c',
+  'canvas.c',
+  'frame.c',
+  'run.c',
+  'terminal.c',
+  'theme.c',
+  'views/dashboard.c',
+  'views/dashboard_details.c',
+  'views/dashboard_overview.c',
+  'views/dashboard_scope.c',
+  'views/dashboard_treemap.c',
+  'views/event_facts.c',
+  'views/layer_tree.c',
+  'views/scope_steps.c',
+  'views/timeline.c',
+  'views/timeline_draw.c',
+  'views/timeline_header.c',
+  'views/timeline_lanes.c',
+  'views/timeline_rows.c',
+  'views/timeline_select.c',
+  'views/viewport.c',
+  'widgets/bars.c',
+  'widgets/facts.c',
+  'widgets/pager.c',
+  'widgets/prompt.c',
+  'widgets/treemap.c',
+)
+
+ui_needs = [core, dependency('ncursesw')]
+ui = declare_dependency(
+  link_with: static_library('ui', ui_sources, dependencies: ui_needs),
+  include_directories: include_directories('.'),
+  dependencies: ui_needs,
+)

@@ -1,0 +1,142 @@
+/* The bottom of the dashboard: the selection's layers, or its own figures and kernels. */
+#include "base/text.h"
+#include "base/units.h"
+#include "views/dashboard.h"
+#include "views/event_facts.h"
+
+enum { CALLS_WIDTH = 7, TIME_WIDTH = 10, SHARE_WIDTH = 7, KERNELS_WIDTH = 9, WIDE_TABLE = 100 };
+
+typedef struct {
+    const char *name, *type, *calls, *gpu, *cpu, *share, *kernels, *shape;
+} TableRow;
+
+static void draw_table_row(Pen pen, Role role, bool has_gpu, const TableRow *row) {
+    int figures = CALLS_WIDTH + TIME_WIDTH + SHARE_WIDTH + (has_gpu ? TIME_WIDTH + KERNELS_WIDTH : 0);
+    int room = MAX(pen.end - pen.x - figures, 0);
+    int shape = pen.end - pen.x >= WIDE_TABLE ? room / 3 : 0, type = MIN((room - shape) / 2, 30);
+    int name = MIN(room - shape - type, 50);
+    /* A row without a type, or whose type is its name, gives the name both columns. */
+    bool has_type = row->type && row->type != row->name;
+    pen_column(&pen, role, MAX(has_type ? name - 1 : name + type, 0), row->name);
+    pen.x += has_type;
+    if (has_type)
+        pen_column(&pen, role, type, row->type);
+    pen_column(&pen, role, -CALLS_WIDTH, row->calls);
+    if (has_gpu)
+        pen_column(&pen, role, -TIME_WIDTH, row->gpu);
+    pen_column(&pen, role, -TIME_WIDTH, row->cpu);
+    pen_column(&pen, role, -SHARE_WIDTH, row->share);
+    if (has_gpu)
+        pen_column(&pen, role, -KERNELS_WIDTH, row->kernels);
+    pen.x += 3;
+    if (shape)
+        pen_write(&pen, role, row->shape);
+}
+
+static double share_of(const Dashboard *dashboard, const Node *node) {
+    return ratio_of(node->weight,
+                    node->kind == NODE_OPERATION ? dashboard->root.gpu_ns : dashboard->root.weight);
+}
+
+static void draw_node_row(const Dashboard *dashboard, Pen pen, const Node *node) {
+    const Layer *layer = profile_layer(dashboard->profile, node->layer);
+    bool is_layer = node->kind == NODE_LAYER;
+    bool has_type = is_layer && layer->type != layer->name && layer->source != SOURCE_KERNEL;
+    Buffer title = {0};
+    buffer_append_string(&title, is_layer ? "" : "  ");
+    text_append_from_function_name(&title, node->name);
+    draw_table_row(pen, is_layer ? ROLE_TEXT : ROLE_DIM, dashboard->root.operations,
+                   &(TableRow){
+                       buffer_text(&title),
+                       has_type ? profile_string(dashboard->profile, layer->type) : NULL,
+                       format_count(node->calls).text,
+                       format_duration(node->gpu_ns).text,
+                       is_layer ? format_duration(node->cpu_ns).text : "",
+                       is_layer || dashboard_shows_gpu(dashboard)
+                           ? format_percent(share_of(dashboard, node), 1).text
+                           : "",
+                       is_layer ? format_count(node->operations).text : "",
+                       is_layer ? profile_string(dashboard->profile, layer->shape) : "",
+                   });
+    array_free(&title);
+}
+
+Facts dashboard_facts(const Dashboard *dashboard) {
+    Facts facts = {0};
+    const Node *node = dashboard_selected(dashboard);
+    if (!node)
+        return facts;
+    Profile *profile = dashboard->profile;
+    facts_add(&facts, "calls", "%s", format_count(node->calls).text);
+    if (dashboard->root.operations)
+        facts_add(&facts, "GPU", "%s", format_duration(node->gpu_ns).text);
+    if (node->kind != NODE_OPERATION)
+        facts_add(&facts, "CPU", "%s", format_duration(node->cpu_ns).text);
+    facts_add(&facts, "share", "%s", format_percent(share_of(dashboard, node), 1).text);
+    facts_add(&facts, "category", "%s", category_names[node->category]);
+    if (node->kind == NODE_LAYER) {
+        const Layer *layer = profile_layer(profile, node->layer);
+        facts_add(&facts, "type", "%s", profile_string(profile, layer->type));
+        facts_add(&facts, "named by", "%s", layer_source_names[layer->source]);
+        if (layer->network != NO_ID)
+            facts_add(&facts, "network", "%s",
+                      profile_string(profile, dashboard->catalog->networks.items[layer->network].name));
+        if (layer->shape)
+            facts_add(&facts, "input", "%s", profile_string(profile, layer->shape));
+    }
+    if (node->label != NO_ID) {
+        facts_add(&facts, "longest", "%s", format_duration(node->longest_ns).text);
+        add_detail_facts(&facts, profile, profile_label(profile, node->label), node->longest_ns);
+    }
+    facts_add(&facts, "name", "%s", *node->name ? node->name : "(none)");
+    return facts;
+}
+
+static bool has_named_layers(const Dashboard *dashboard) {
+    array_each (total, &dashboard->summary.totals.layers)
+        if (profile_layer(dashboard->profile, total->layer)->source < SOURCE_OPERATOR)
+            return true;
+    return false;
+}
+
+static void draw_table(const Dashboard *dashboard, Canvas *canvas, Rect area, const Node *node) {
+    Pen pen = {canvas, area.x, area.y, area.x + area.width};
+    draw_table_row(
+        pen, ROLE_DIM, dashboard->root.operations,
+        &(TableRow){"Layer", "Type", "Calls", "GPU time", "CPU time", "Share", "Kernels", "Input shape"});
+    pen.y++;
+    if (node->kind == NODE_LAYER) {
+        draw_node_row(dashboard, pen, node);
+        pen.y++;
+    }
+    for (size_t i = 0; i < node->children.count && pen.y < area.y + area.height; i++, pen.y++)
+        draw_node_row(dashboard, pen, &node->children.items[i]);
+}
+
+void dashboard_draw_details(const Dashboard *dashboard, Canvas *canvas) {
+    Rect area = dashboard->details_area;
+    int end = area.x + area.width;
+    if (!has_named_layers(dashboard) && area.height > 3)
+        pen_write(&(Pen){canvas, area.x, area.y + --area.height, end}, ROLE_FAINT,
+                  "For layer names, profile with with_stack=True or add layer:TYPE:NAME ranges.");
+    const Node *node = dashboard_selected(dashboard);
+    if (!node)
+        return;
+    Pen pen = {canvas, area.x, area.y++, end};
+    area.height--;
+    pen_write(&pen, ROLE_STRONG, "Operation details");
+    const Layer *layer = node->kind == NODE_LAYER ? profile_layer(dashboard->profile, node->layer) : NULL;
+    if (node->kind == NODE_GROUP)
+        pen_printf(&pen, ROLE_DIM, "  %s: %zu layer%s", node->name, node->children.count,
+                   plural((int64_t)node->children.count));
+    else if (layer && layer->shape && area.width < WIDE_TABLE)
+        pen_printf(&pen, ROLE_DIM, "  input %s", profile_string(dashboard->profile, layer->shape));
+
+    if (node->kind == NODE_OPERATION || (layer && layer->source == SOURCE_KERNEL)) {
+        Facts facts = dashboard_facts(dashboard);
+        facts_flow(facts.items, facts.count, canvas, area, area.x);
+        facts_free(&facts);
+    } else {
+        draw_table(dashboard, canvas, area, node);
+    }
+}

@@ -1,0 +1,127 @@
+/* The top of the dashboard: its scope, the execution overview and the runtime breakdown. */
+#include "base/text.h"
+#include "base/units.h"
+#include "views/dashboard.h"
+#include "widgets/bars.h"
+
+#include <inttypes.h>
+
+enum { NAME_WIDTH = 14 };
+
+static void draw_scope(const Dashboard *dashboard, Pen pen) {
+    Profile *profile = dashboard->profile;
+    const Catalog *catalog = dashboard->catalog;
+    if (pen.end - pen.x >= 70) {
+        pen_write_right(&pen, ROLE_TEXT, dashboard->grouping == GROUP_BY_TYPE ? "type" : "category");
+        pen_write_right(&pen, ROLE_DIM, " time by ");
+    }
+    pen_write_right(&pen, ROLE_TEXT, dashboard_shows_gpu(dashboard) ? " GPU" : " CPU");
+    if (dashboard->coverage <= COVER_NETWORK) {
+        const Network *network = &catalog->networks.items[dashboard->call.owner];
+        pen_printf(&pen, ROLE_ACCENT, "◆ %s", profile_string(profile, network->name));
+        if (dashboard->coverage == COVER_CALL)
+            pen_printf(&pen, ROLE_TEXT, " · call %" PRIu32 " of %" PRId64, dashboard->call.number,
+                       network->calls);
+        else
+            pen_printf(&pen, ROLE_TEXT, " · all %" PRId64 " calls", network->calls);
+    } else if (dashboard->coverage == COVER_ITERATION) {
+        const Loop *loop = &catalog->loops.items[dashboard->iteration.owner];
+        pen_write(&pen, ROLE_ACCENT, profile_string(profile, loop->name));
+        pen_printf(&pen, ROLE_TEXT, " · iteration %" PRIu32 " of %" PRId64, dashboard->iteration.number,
+                   loop->last_number);
+    } else if (dashboard->coverage == COVER_MARK) {
+        int64_t resolution = (dashboard->mark.end - dashboard->mark.start) / 100;
+        pen_write(&pen, ROLE_ACCENT, "Marked range");
+        pen_printf(&pen, ROLE_TEXT, " · %s to %s", format_time(dashboard->mark.start, resolution).text,
+                   format_time(dashboard->mark.end, resolution).text);
+    } else {
+        pen_write(&pen, ROLE_ACCENT, "Whole run");
+    }
+}
+
+static void draw_time(const Dashboard *dashboard, Pen pen) {
+    const Measure *measure = &dashboard->measure;
+    bool is_network = dashboard->coverage <= COVER_NETWORK;
+    int64_t entry_ns = dashboard->catalog->run.duration_ns;
+    StringId entry_name = 0;
+    if (dashboard->coverage == COVER_CALL) {
+        entry_ns = dashboard->call.entry_ns;
+        entry_name = dashboard->call.entry_name;
+    } else if (dashboard->coverage == COVER_NETWORK) {
+        const Network *network = &dashboard->catalog->networks.items[dashboard->call.owner];
+        entry_ns = network->entry_ns;
+        entry_name = network->entry_name;
+    }
+    Pen below = {pen.canvas, pen.x, pen.y + 1, pen.end};
+    pen_column(&pen, ROLE_TEXT, NAME_WIDTH, is_network ? "Network time" : "Time");
+    pen_write(&pen, ROLE_STRONG, format_duration(measure->network_ns).text);
+    if (dashboard->coverage == COVER_PROFILE) {
+        if (measure->operations)
+            pen_printf(&below, ROLE_DIM, "%s kernel%s", format_count(measure->kernels).text,
+                       plural(measure->kernels));
+        return;
+    }
+    pen_printf(&pen, ROLE_TEXT, " of %s", format_duration(entry_ns).text);
+    Buffer queued = {0};
+    if (measure->queued_ns)
+        buffer_printf(&queued, ", %s queued", format_duration(measure->queued_ns).text);
+    int room = below.end;
+    below.end -= text_width(buffer_text(&queued));
+    pen_printf(&below, ROLE_DIM, "%s of %s", format_percent(ratio_of(measure->network_ns, entry_ns), 0).text,
+               entry_name ? profile_string(dashboard->profile, entry_name) : "the run");
+    below.end = room;
+    pen_write(&below, ROLE_DIM, buffer_text(&queued));
+    array_free(&queued);
+}
+
+static void draw_efficiency(const Measure *measure, Pen pen) {
+    Pen below = {pen.canvas, pen.x, pen.y + 1, pen.end};
+    double efficiency = measure_efficiency(measure);
+    pen_column(&pen, ROLE_TEXT, NAME_WIDTH, "Efficiency");
+    if (efficiency < 0) {
+        pen_write(&pen, ROLE_DIM, "unknown");
+    } else {
+        pen_column(&pen, ROLE_STRONG, 5, format_percent(efficiency, 0).text);
+        Parts gauge = gauge_parts(efficiency, hue_of_gpu_part(GPU_COMPUTE));
+        draw_bar(&pen, &gauge, MIN(pen.end - pen.x, 40));
+    }
+    Buffer formula = {0};
+    describe_efficiency(&formula, measure);
+    pen_write(&below, ROLE_DIM, buffer_text(&formula));
+    array_free(&formula);
+}
+
+static void draw_breakdown(Pen pen, const char *name, Parts parts) {
+    pen_printf(&pen, ROLE_TEXT, "%s ", name);
+    Pen below = {pen.canvas, pen.x, pen.y + 1, pen.end};
+    draw_bar(&pen, &parts, pen.end - pen.x);
+    draw_legend(&below, &parts);
+}
+
+void dashboard_draw_overview(const Dashboard *dashboard, Canvas *canvas) {
+    Rect area = dashboard->overview_area;
+    const Measure *measure = &dashboard->measure;
+    int end = area.x + area.width, split = area.x + CLAMP(area.width * 2 / 5, 36, 64);
+    draw_scope(dashboard, (Pen){canvas, area.x, area.y, end});
+    if (area.height == 1)
+        return;
+    int y = area.y + 1 + (area.height > 7);
+    pen_write(&(Pen){canvas, area.x, y, split}, ROLE_STRONG, "Execution overview");
+    draw_time(dashboard, (Pen){canvas, area.x, y + 1, split - 2});
+    draw_efficiency(measure, (Pen){canvas, area.x, y + 3, split - 2});
+
+    if (end - split >= 18) {
+        pen_write(&(Pen){canvas, split, y, end}, ROLE_STRONG, "Runtime breakdown");
+        draw_breakdown((Pen){canvas, split, y + 1, end}, "CPU", cpu_parts(measure->cpu));
+        Pen gpu = {canvas, split, y + 3, end};
+        if (measure->operations) {
+            draw_breakdown(gpu, "GPU", gpu_parts(measure->gpu));
+        } else {
+            pen_write(&gpu, ROLE_TEXT, "GPU ");
+            pen_write(&gpu, ROLE_DIM, dashboard->catalog->devices.count ? "no GPU work" : "no GPU data");
+        }
+    }
+    const char *bottleneck = describe_bottleneck(measure);
+    if (bottleneck)
+        pen_printf(&(Pen){canvas, area.x, y + 5, end}, ROLE_WARNING, "The rest: %s", bottleneck);
+}

@@ -1,0 +1,120 @@
+#include "views/layer_tree.h"
+
+#include <string.h>
+
+void layer_tree_free(Node *node) {
+    array_each (child, &node->children)
+        layer_tree_free(child);
+    array_free(&node->children);
+}
+
+static int heaviest_first(const void *left, const void *right) {
+    const Node *a = left, *b = right;
+    if (a->weight != b->weight)
+        return COMPARE(b->weight, a->weight);
+    if (a->gpu_ns + a->cpu_ns != b->gpu_ns + b->cpu_ns)
+        return COMPARE(b->gpu_ns + b->cpu_ns, a->gpu_ns + a->cpu_ns);
+    int by_name = strverscmp(a->name, b->name);
+    return by_name ? by_name : COMPARE(a->layer, b->layer);
+}
+
+static void add_child(Node *parent, Node child) {
+    parent->weight += child.weight;
+    parent->gpu_ns += child.gpu_ns;
+    parent->cpu_ns += child.cpu_ns;
+    parent->calls += child.calls;
+    parent->operations += child.operations;
+    array_push(&parent->children, child);
+}
+
+static Node operation_node(Profile *profile, const OperationTotal *total) {
+    const Label *label = profile_label(profile, total->label);
+    return (Node){
+        .kind = NODE_OPERATION,
+        .name = profile_string(profile, label->name),
+        .category = label->category,
+        .weight = total->total_ns,
+        .gpu_ns = total->total_ns,
+        .calls = total->calls,
+        .operations = total->calls,
+        .longest_ns = total->max_ns,
+        .layer = total->layer,
+        .label = total->label,
+        .place = total->longest,
+    };
+}
+
+/* One for each of totals->layers. */
+static Node *build_layers(Profile *profile, const Totals *totals, bool by_gpu_time) {
+    Node *nodes = memory_new(totals->layers.count, sizeof *nodes);
+    Pool index = {0};
+    array_each (total, &totals->layers) {
+        const Layer *layer = profile_layer(profile, total->layer);
+        pool_intern(&index, &total->layer, sizeof total->layer);
+        nodes[total - totals->layers.items] = (Node){
+            .kind = NODE_LAYER,
+            .name = profile_string(profile, layer->name),
+            .category = layer->category,
+            .weight = by_gpu_time ? total->gpu_ns : total->cpu_ns,
+            .gpu_ns = total->gpu_ns,
+            .cpu_ns = total->cpu_ns,
+            .calls = total->calls,
+            .operations = total->operations,
+            .layer = total->layer,
+            .label = NO_ID,
+            .place = total->longest,
+        };
+    }
+    array_each (total, &totals->operations) {
+        uint32_t at = pool_find(&index, &total->layer, sizeof total->layer);
+        if (at == NO_ID)
+            continue;
+        Node *layer = &nodes[at], operation = operation_node(profile, total);
+        bool is_the_layer = profile_layer(profile, total->layer)->source == SOURCE_KERNEL;
+        if (is_the_layer || layer->place.lane == NO_ID) {
+            layer->place = operation.place;
+            layer->label = operation.label;
+            layer->longest_ns = operation.longest_ns;
+        }
+        if (!is_the_layer)
+            array_push(&layer->children, operation);
+    }
+    pool_free(&index);
+    return nodes;
+}
+
+static void finish_group(Node *group, Grouping grouping) {
+    array_sort(&group->children, heaviest_first);
+    Node *largest = group->children.items;
+    group->place = largest->place;
+    group->category = largest->category;
+    if (grouping == GROUP_BY_TYPE && group->children.count == 1 && !strcmp(largest->name, group->name)) {
+        *group = *largest;
+        free(largest);
+    }
+}
+
+Node layer_tree_build(Profile *profile, const Totals *totals, Grouping grouping, bool by_gpu_time) {
+    Node *layers = build_layers(profile, totals, by_gpu_time), root = {.name = ""};
+    ARRAY(Node) groups = {0};
+    Pool keys = {0};
+    for (Node *node = layers; node < layers + totals->layers.count; node++) {
+        const Layer *layer = profile_layer(profile, node->layer);
+        uint32_t key = grouping == GROUP_BY_TYPE ? layer->type : layer->category;
+        uint32_t at = pool_intern(&keys, &key, sizeof key);
+        if (at >= groups.count) {
+            const char *name = grouping == GROUP_BY_TYPE ? profile_string(profile, key) : category_names[key];
+            array_push(&groups, (Node){.name = name, .layer = NO_ID, .label = NO_ID});
+        }
+        add_child(&groups.items[at], *node);
+    }
+    array_each (group, &groups) {
+        finish_group(group, grouping);
+        add_child(&root, *group);
+    }
+    array_sort(&root.children, heaviest_first);
+    array_free(&groups);
+    pool_free(&keys);
+    free(layers);
+    return root;
+}

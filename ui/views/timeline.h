@@ -1,0 +1,55 @@
+/* The timeline view. timeline.c handles its keys, timeline_select.c finds what to select, and
+ * timeline_draw.c, timeline_header.c and timeline_lanes.c draw it. */
+#pragma once
+
+#include "actions.h"
+#include "canvas.h"
+#include "views/timeline_rows.h"
+#include "views/viewport.h"
+
+enum { GUTTER_WIDTH = 14, TIMELINE_HEADER_LINES = 3, MOST_LANES_IN_A_LINE = 64 };
+
+typedef enum { MARK_NONE, MARK_GROWING, MARK_SET } MarkState;
+
+typedef struct {
+    Profile *profile;
+    const Catalog *catalog;
+    Renderer *renderer;
+    Rect area, lanes_area, details_area;
+    Viewport viewport;
+    Rows rows;
+    size_t cursor, top; /* lines */
+
+    bool has_selection;
+    StoredEvent selection;
+    GpuWork work;            /* what the selection launched */
+    uint32_t last_iteration; /* if the selection is an iteration, the last one nested in it; else NO_ID */
+    int64_t anchor;          /* the time that moving up and down keeps to */
+
+    MarkState marking;
+    TimeRange mark, mark_origin; /* empty when there is none */
+    Filter search, filter;
+    ARRAY(uint8_t) overview; /* each column's busy share; empty until it is drawn */
+} Timeline;
+
+void timeline_init(Timeline *timeline, Profile *profile, Rect area);
+void timeline_free(Timeline *timeline);
+void timeline_place(Timeline *timeline, Rect area);
+/* These return a message for the user, or NULL. */
+const char *timeline_act(Timeline *timeline, Action action, Key key);
+const char *timeline_query(Timeline *timeline, Action purpose, const char *text);
+/* Selects the event and zooms to it. */
+bool timeline_show(Timeline *timeline, Place place);
+void timeline_draw(Timeline *timeline, Canvas *canvas);
+
+/* For the timeline's own files. */
+
+/* Moves the cursor to the event's line and the view to its time. */
+void timeline_select(Timeline *timeline, const StoredEvent *event);
+/* Moves the cursor, and selects the line's event nearest to `time` within `reach`, if there is one. */
+void timeline_select_near(Timeline *timeline, size_t line, int64_t time, TimeRange reach);
+bool timeline_select_gpu_work(Timeline *timeline);
+/* Whether the selection launched this GPU operation. */
+bool timeline_launched(const Timeline *timeline, const StoredEvent *operation);
+void timeline_draw_header(Timeline *timeline, Canvas *canvas);
+void timeline_draw_lanes(Timeline *timeline, Canvas *canvas, const Line *line, int y);

@@ -1,0 +1,227 @@
+#include "views/timeline_rows.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MOST_LEADING_THREADS = 4, SHALLOW_PYTHON_STACK = 3 };
+
+typedef struct {
+    uint32_t track, first_lane, end_lane;
+    bool is_main, is_active;
+    int64_t events;
+} Thread;
+
+static void add_rows(Group *group, const Catalog *catalog, uint32_t first_lane, uint32_t end_lane) {
+    for (uint32_t id = first_lane; id < end_lane; id++) {
+        const Lane *lane = &catalog->lanes.items[id];
+        if (id > first_lane && lane[-1].row == lane->row && lane[-1].track == lane->track)
+            array_last(&group->rows)->lane_count++;
+        else
+            array_push(&group->rows, (Row){lane->row, lane->track, id, 1, 1});
+    }
+}
+
+static char *thread_title(Profile *profile, const Track *track) {
+    const Catalog *catalog = profile_catalog(profile);
+    const Process *process = &catalog->processes.items[track->process];
+    const char *name = profile_string(profile, track->name);
+    bool is_main = track->number == process->pid, numbered = track->number > INT32_MIN;
+    Buffer title = {0};
+    /* The id comes first, because a folded heading has room for little more. */
+    if (is_main)
+        buffer_append_string(&title, "CPU main");
+    else if (numbered)
+        buffer_printf(&title, "CPU %" PRId64, track->number);
+    else
+        buffer_append_string(&title, "CPU");
+    if (*name && strcmp(name, "main") != 0)
+        buffer_printf(&title, " %s", name);
+    if (catalog->processes.count > 1 && process->rank != UNKNOWN)
+        buffer_printf(&title, " · rank %" PRId64, process->rank);
+    else if (catalog->processes.count > 1 && process->pid != UNKNOWN)
+        buffer_printf(&title, " · pid %" PRId64, process->pid);
+    buffer_text(&title);
+    return title.items;
+}
+
+static void add_thread(Rows *rows, Profile *profile, const Thread *thread, bool folded) {
+    const Catalog *catalog = profile_catalog(profile);
+    Group group = {.title = thread_title(profile, &catalog->tracks.items[thread->track]),
+                   .device = NO_ID,
+                   .folded = folded};
+    add_rows(&group, catalog, thread->first_lane, thread->end_lane);
+    array_push(&rows->groups, group);
+}
+
+static int compare_stream_rows(const void *left, const void *right, void *context) {
+    const Catalog *catalog = context;
+    const Row *a = left, *b = right;
+    int64_t a_number = catalog->tracks.items[a->track].number,
+            b_number = catalog->tracks.items[b->track].number;
+    if (a->kind != b->kind)
+        return COMPARE(a->kind, b->kind);
+    return a_number != b_number ? COMPARE(a_number, b_number) : COMPARE(a->track, b->track);
+}
+
+static void add_device(Rows *rows, Profile *profile, uint32_t device) {
+    const Catalog *catalog = profile_catalog(profile);
+    Group group = {.device = device};
+    for (uint32_t first = 0, end; first < catalog->lanes.count; first = end) {
+        for (end = first; end < catalog->lanes.count &&
+                          catalog->lanes.items[end].track == catalog->lanes.items[first].track;)
+            end++;
+        if (catalog_lane_track(catalog, first)->device == device)
+            add_rows(&group, catalog, first, end);
+    }
+    if (!group.rows.count)
+        return;
+    qsort_r(group.rows.items, group.rows.count, sizeof(Row), compare_stream_rows, (void *)catalog);
+    Buffer title = {0};
+    describe_device(&title, profile, device);
+    buffer_text(&title);
+    group.title = title.items;
+    array_push(&rows->groups, group);
+}
+
+static int most_important_first(const void *left, const void *right) {
+    const Thread *a = left, *b = right;
+    if (a->is_main != b->is_main)
+        return COMPARE(b->is_main, a->is_main);
+    if (a->is_active != b->is_active)
+        return COMPARE(b->is_active, a->is_active);
+    return a->events != b->events ? COMPARE(b->events, a->events) : COMPARE(a->track, b->track);
+}
+
+/* The threads that do the work come first, then the GPUs, then the other threads. */
+static void add_groups(Rows *rows, Profile *profile) {
+    const Catalog *catalog = profile_catalog(profile);
+    ARRAY(Thread) threads = {0};
+    for (uint32_t id = 0; id < catalog->lanes.count; id++) {
+        const Lane *lane = &catalog->lanes.items[id];
+        if (lane->row >= ROW_STREAM)
+            continue;
+        if (!threads.count || array_last(&threads)->track != lane->track)
+            array_push(&threads, (Thread){.track = lane->track, .first_lane = id});
+        Thread *thread = array_last(&threads);
+        thread->end_lane = id + 1;
+        thread->events += lane->events;
+        thread->is_main = lane->track == catalog->outline.main_thread;
+        /* A thread that only polls makes few of the calls. */
+        thread->is_active |= thread->is_main || (lane->row >= ROW_FUNCTIONS && lane->row <= ROW_LOOPS) ||
+                             (lane->row == ROW_API && lane->events > catalog->run.events / 100);
+    }
+    array_sort(&threads, most_important_first);
+    size_t leading = 0;
+    while (leading < MIN(threads.count, MOST_LEADING_THREADS) && threads.items[leading].is_active)
+        add_thread(rows, profile, &threads.items[leading++], false);
+    for (uint32_t device = 0; device < catalog->devices.count; device++)
+        add_device(rows, profile, device);
+    for (size_t i = leading; i < threads.count; i++)
+        add_thread(rows, profile, &threads.items[i], true);
+    array_free(&threads);
+}
+
+static const Row *main_row(const Group *group) {
+    static const RowKind telling[] = {ROW_STREAM, ROW_LAYERS, ROW_FUNCTIONS, ROW_API};
+    for (size_t i = 0; i < LENGTH(telling); i++)
+        array_each (row, &group->rows)
+            if (row->kind == telling[i])
+                return row;
+    return group->rows.items;
+}
+
+static void list_lines(Rows *rows) {
+    rows->lines.count = 0;
+    array_each (group, &rows->groups) {
+        const Row *summary = main_row(group);
+        array_push(&rows->lines,
+                   (Line){group, NULL, summary->first_lane, group->folded ? summary->lane_count : 0});
+        array_each (row, &group->rows)
+            for (uint32_t i = 0; i < row->shown && !group->folded; i++)
+                array_push(&rows->lines, (Line){group, row, row->first_lane + i,
+                                                i + 1 < row->shown ? 1 : row->lane_count - i});
+    }
+}
+
+/* The lines down to the last stream, or with no GPU, to the last open thread. */
+static int essential_lines(Rows *rows) {
+    list_lines(rows);
+    int streams_end = 0, open_end = 0;
+    array_each (line, &rows->lines) {
+        int end = (int)(line - rows->lines.items) + 1;
+        streams_end =
+            line->group->device != NO_ID && (!line->row || line->row->kind == ROW_STREAM) ? end : streams_end;
+        open_end = line->row ? end : open_end;
+    }
+    return streams_end ? streams_end : open_end;
+}
+
+static void fit_to_height(Rows *rows, int height) {
+    /* The first thread and the first GPU stay open. */
+    for (int pass = 0; pass < 2; pass++)
+        for (size_t i = MIN(rows->groups.count, 256); i-- > 1;) {
+            Group *group = &rows->groups.items[i];
+            bool foldable = pass ? group->device != NO_ID && group->device > 0 : group->device == NO_ID;
+            if (foldable && !group->folded && essential_lines(rows) > height)
+                group->folded = true;
+        }
+
+    static const RowKind by_priority[] = {ROW_LOOPS, ROW_FUNCTIONS, ROW_LAYERS, ROW_STREAM,
+                                          ROW_API,   ROW_OPERATORS, ROW_PYTHON};
+    int room = height - essential_lines(rows);
+    for (size_t i = 0; i < LENGTH(by_priority); i++) {
+        array_each (group, &rows->groups) {
+            array_each (row, &group->rows) {
+                if (row->kind != by_priority[i] || group->folded || room <= 0 ||
+                    (row->kind == ROW_PYTHON && row->lane_count > SHALLOW_PYTHON_STACK))
+                    continue;
+                row->shown = MIN(row->lane_count, (uint32_t)room + 1);
+                room -= (int)row->shown - 1;
+            }
+        }
+    }
+}
+
+void rows_init(Rows *rows, Profile *profile, int height) {
+    *rows = (Rows){0};
+    add_groups(rows, profile);
+    fit_to_height(rows, height);
+    list_lines(rows);
+}
+
+void rows_free(Rows *rows) {
+    array_each (group, &rows->groups) {
+        free(group->title);
+        array_free(&group->rows);
+    }
+    array_free(&rows->groups);
+    array_free(&rows->lines);
+}
+
+size_t rows_toggle(Rows *rows, size_t line) {
+    Line toggled = rows->lines.items[line];
+    if (toggled.row && toggled.row->lane_count > 1) {
+        toggled.row->shown = toggled.row->shown < toggled.row->lane_count ? toggled.row->lane_count : 1;
+    } else {
+        toggled.group->folded = !toggled.group->folded;
+        toggled.row = NULL;
+    }
+    list_lines(rows);
+    for (line = 0;
+         rows->lines.items[line].group != toggled.group || rows->lines.items[line].row != toggled.row;)
+        line++;
+    return line;
+}
+
+size_t rows_reveal(Rows *rows, uint32_t lane) {
+    array_each (group, &rows->groups)
+        array_each (row, &group->rows)
+            if (group->folded && lane >= row->first_lane && lane - row->first_lane < row->lane_count) {
+                group->folded = false;
+                list_lines(rows);
+            }
+    array_each (line, &rows->lines)
+        if (line_has_lane(line, lane))
+            return (size_t)(line - rows->lines.items);
+    return 0;
+}
