@@ -4,6 +4,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 void canvas_resize(Canvas *canvas, int width, int height) {
     free(canvas->cells);
@@ -92,6 +93,16 @@ int canvas_text(Canvas *canvas, int x, int y, int width, const char *text, Style
     return used + 1;
 }
 
+int canvas_name(Canvas *canvas, int x, int y, int width, const char *name, Style style) {
+    enum { NARROWEST_WITH_TAIL = 12 };
+    int excess = text_width(name) - width, tail_width = width * 2 / 5;
+    if (excess <= 0 || width < NARROWEST_WITH_TAIL || strpbrk(name, "<("))
+        return canvas_text(canvas, x, y, width, name, style);
+    int used = canvas_text(canvas, x, y, width - tail_width, name, style);
+    const char *tail = fitting_end(name, excess + width - tail_width);
+    return used + canvas_text(canvas, x + used, y, width - used, tail, style);
+}
+
 const char *canvas_text_line(Canvas *canvas, int x, int y, int width, const char *text, Style style) {
     const char *end = fitting_end(text, MAX(width, 2));
     for (const char *space = end; *end && space > text + (end - text) / 2; space--) {
@@ -138,6 +149,6 @@ void pen_column(Pen *pen, Role role, int width, const char *text) {
     int room = CLAMP(pen->end - pen->x, 0, abs(width));
     int indent = width < 0 ? MAX(room - text_width(text), 0) : 0;
     canvas_fill(pen->canvas, (Rect){pen->x, pen->y, room, 1}, ' ', style);
-    canvas_text(pen->canvas, pen->x + indent, pen->y, room - indent, text, style);
+    canvas_name(pen->canvas, pen->x + indent, pen->y, room - indent, text, style);
     pen->x += room;
 }

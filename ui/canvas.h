@@ -27,6 +27,8 @@ void canvas_put(Canvas *canvas, int x, int y, uint32_t character, Style style);
 void canvas_fill(Canvas *canvas, Rect area, uint32_t character, Style style);
 /* Returns the columns used. Text that does not fit ends in a cut mark. */
 int canvas_text(Canvas *canvas, int x, int y, int width, const char *text, Style style);
+/* Cuts the middle out of a plain name, whose end often tells it from its neighbours. */
+int canvas_name(Canvas *canvas, int x, int y, int width, const char *name, Style style);
 /* Draws what fits, breaking at a space where it can, and returns the rest. A NULL canvas only measures. */
 const char *canvas_text_line(Canvas *canvas, int x, int y, int width, const char *text, Style style);
 void canvas_add_attributes(Canvas *canvas, Rect area, uint16_t attributes);

@@ -52,8 +52,9 @@ void describe_device(Buffer *out, Profile *profile, uint32_t device);
 TimeArray device_ranks(const Catalog *catalog, uint32_t device);
 /* The sum behind the efficiency: "1.22 ms compute / 7.56 ms GPU span". */
 void describe_efficiency(Buffer *out, const Measure *measure);
-/* What took most of the time that was not compute, or NULL if little did. */
-const char *describe_bottleneck(const Measure *measure);
+/* What took most of the time that was not compute, as "idle 84%: the GPU is waiting for launches".
+ * Appends nothing, and returns false, if little did. */
+bool describe_bottleneck(Buffer *out, const Measure *measure);
 
 /* Selects events by part of their name, in either case, and by least duration. Zeroed, it takes all. */
 typedef struct {

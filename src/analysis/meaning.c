@@ -115,6 +115,11 @@ static StringId without_counters(Trace *trace, StringId id) {
     return id;
 }
 
+static void read_operator(const Meanings *meanings, Meaning *meaning, const char *name) {
+    make_layer(meanings, meaning, SOURCE_OPERATOR, meaning->name, 0);
+    meaning->title = trace_string(meanings->trace, text_without_namespace(name));
+}
+
 /* In 2021 traces annotations are operator events too, so both kinds come here. */
 static void read_range(const Meanings *meanings, Meaning *meaning, EventKind kind, const char *domain) {
     const Rules *rules = meanings->rules;
@@ -127,7 +132,7 @@ static void read_range(const Meanings *meanings, Meaning *meaning, EventKind kin
     meaning->is_backward = rules_match(rules, RULE_BACKWARD, name);
     if (rules_match(rules, RULE_OPERATOR, name) ||
         (kind == EVENT_OPERATOR && strstr(name, "::") && !rules_match(rules, RULE_OPERATOR_WRAPPER, name)))
-        make_layer(meanings, meaning, SOURCE_OPERATOR, meaning->name, 0);
+        read_operator(meanings, meaning, name);
     else if (rules_match(rules, RULE_PREDICT, name))
         meaning->network = meaning->name;
     else if (rules_match(rules, RULE_ENGINE_DOMAIN, domain))

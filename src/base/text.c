@@ -128,6 +128,11 @@ void text_append_from_function_name(Buffer *buffer, const char *signature) {
                          text_after(signature, "void ") ? find_function_name(signature, &end) : signature);
 }
 
+const char *text_without_namespace(const char *name) {
+    const char *colon = strrchr(name, ':');
+    return colon && colon > name && colon[-1] == ':' && colon[1] && !strpbrk(name, " <(") ? colon + 1 : name;
+}
+
 bool locale_is_utf8(void) {
     return !strcmp(nl_langinfo(CODESET), "UTF-8");
 }

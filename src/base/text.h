@@ -27,6 +27,8 @@ const char *text_after(const char *text, const char *prefix);
 void text_append_function_name(Buffer *buffer, const char *signature);
 /* Drops only the return type and namespaces, so that a clipped signature keeps what tells it apart. */
 void text_append_from_function_name(Buffer *buffer, const char *signature);
+/* "aten::addmm" gives "addmm". Anything but a plain qualified name is returned whole. */
+const char *text_without_namespace(const char *name);
 bool locale_is_utf8(void);
 
 static inline const char *plural(int64_t count) {

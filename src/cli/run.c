@@ -78,6 +78,10 @@ static void show(const char *path, bool wants_tui) {
     profile_close(profile);
 }
 
+static void carry_on(int signal_number) {
+    (void)signal_number;
+}
+
 static int record_and_save(const RunOptions *run, const Rules *rules) {
     Error error;
     PendingFile file;
@@ -86,6 +90,9 @@ static int record_and_save(const RunOptions *run, const Rules *rules) {
         return fail(&error, STATUS_RECORDING_FAILED);
     pending_file_free(&file);
 
+    /* A handler, because the workload would inherit an ignored signal. */
+    if (signal(SIGHUP, carry_on) == SIG_IGN)
+        signal(SIGHUP, SIG_IGN);
     Recording recording;
     if (!record_workload(&run->record, &recording, &error))
         return fail(&error, recording.status);

@@ -55,25 +55,29 @@ static int largest_part(const int64_t *parts, int first, int end) {
     return largest;
 }
 
-const char *describe_bottleneck(const Measure *measure) {
+bool describe_bottleneck(Buffer *out, const Measure *measure) {
     static const char *const gpu_causes[GPU_PART_COUNT] = {
-        [GPU_COMMUNICATION] = "the GPU is communicating",
-        [GPU_COPY] = "the GPU is copying",
+        [GPU_COMMUNICATION] = "the GPU is in collectives, or waiting for its peers",
+        [GPU_COPY] = "the GPU is moving data",
         [GPU_MEMSET] = "the GPU is clearing memory",
-        [GPU_OTHER_WORK] = "the GPU is running other work",
+        [GPU_OTHER_WORK] = "the GPU is busy with work launched elsewhere",
     };
     /* Said of an idle GPU, by what the CPU did most. */
     static const char *const idle_causes[CPU_PART_COUNT] = {
         [CPU_OWN_CODE] = "the GPU is waiting for launches",
         [CPU_LAUNCH] = "the GPU is waiting for launches",
-        [CPU_COPY] = "the GPU is idle; the CPU is mostly in copies",
-        [CPU_ALLOCATION] = "the GPU is idle; the CPU is mostly allocating",
-        [CPU_WAIT] = "the GPU is idle; the CPU is mostly waiting",
-        [CPU_OTHER_CALL] = "the GPU is idle; the CPU is mostly in CUDA calls",
-        [CPU_RETURNED] = "the GPU is idle between its queued operations",
+        [CPU_COPY] = "the CPU is mostly in copies",
+        [CPU_ALLOCATION] = "the CPU is mostly allocating",
+        [CPU_WAIT] = "the CPU is mostly waiting",
+        [CPU_OTHER_CALL] = "the CPU is mostly in CUDA calls",
+        [CPU_RETURNED] = "the GPU has gaps between queued operations",
     };
     int part = largest_part(measure->gpu, GPU_COMMUNICATION, GPU_PART_COUNT);
     if (!measure->operations || measure->gpu[part] * 5 < measure->network_ns)
-        return NULL;
-    return part == GPU_IDLE ? idle_causes[largest_part(measure->cpu, 0, CPU_PART_COUNT)] : gpu_causes[part];
+        return false;
+    buffer_printf(out, "%s %s: %s", gpu_part_names[part],
+                  format_percent(ratio_of(measure->gpu[part], measure->network_ns), 0).text,
+                  part == GPU_IDLE ? idle_causes[largest_part(measure->cpu, 0, CPU_PART_COUNT)]
+                                   : gpu_causes[part]);
+    return true;
 }

@@ -111,14 +111,17 @@ static void append_network(Buffer *out, const Report *report, const Network *net
     buffer_printf(out, "    network time %s of %s; ", format_duration(total->network_ns).text,
                   format_duration(network->entry_ns).text);
     describe_efficiency(out, total);
-    if (describe_bottleneck(total))
-        buffer_printf(out, "; %s", describe_bottleneck(total));
+
     buffer_append_string(out, "\n    CPU ");
     append_breakdown(out, total->cpu, cpu_part_names, CPU_PART_COUNT);
     if (total->operations) {
         buffer_append_string(out, "    GPU ");
         append_breakdown(out, total->gpu, gpu_part_names, GPU_PART_COUNT);
     }
+    Buffer bottleneck = {0};
+    if (describe_bottleneck(&bottleneck, total))
+        buffer_printf(out, "        %s\n", buffer_text(&bottleneck));
+    array_free(&bottleneck);
 }
 
 /* Row -1 is the headings. */

@@ -1,12 +1,3 @@
-foreach name, subject : {'spool_clock': core, 'vae': vae}
-  test(
-    name,
-    executable('test_' + name, '../unit/test_@0@.c'.format(name), dependencies: [subject, cmocka]),
-    protocol: 'tap',
-    env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'},
-  )
-endforeach
-
 if not has_collector
   subdir_done()
 endif
@@ -53,18 +44,17 @@ if has_cudnn
   )
 endif
 
-test(
-  'real_cupti',
-  executable(
-    'test_real_cupti',
-    'test_real_cupti.c',
-    collector_decoder_sources,
-    include_directories: collector_headers,
-    dependencies: [core, cmocka, cuda_headers],
-    build_rpath: ':'.join(cuda_library_dirs),
-  ),
-  protocol: 'tap',
-  env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'},
-)
-
-executable('nvtx-cost', '../bench/nvtx_cost.c', dependencies: cuda_headers)
+if cmocka.found()
+  test(
+    'real_cupti',
+    executable(
+      'test_real_cupti',
+      'test_real_cupti.c',
+      collector_decoder_sources,
+      include_directories: collector_headers,
+      dependencies: [core, cmocka, cuda_headers],
+      build_rpath: ':'.join(cuda_library_dirs),
+    ),
+    kwargs: cmocka_options,
+  )
+endif

@@ -50,7 +50,7 @@ Place dashboard_selected_place(const Dashboard *dashboard) {
 
 const char *node_title(const Node *node, Buffer *scratch) {
     scratch->count = 0;
-    text_append_from_function_name(scratch, node->name);
+    text_append_from_function_name(scratch, text_without_namespace(node->name));
     return buffer_text(scratch);
 }
 

@@ -59,7 +59,7 @@ const Node *dashboard_node(const Dashboard *dashboard, int depth);
 const Node *dashboard_selected(const Dashboard *dashboard);
 /* One for each child, to be freed. */
 Rect *dashboard_tiles(const Node *parent, Rect area);
-/* A kernel's signature without its return type and namespaces. */
+/* Its name without a return type or namespaces. */
 const char *node_title(const Node *node, Buffer *scratch);
 void dashboard_draw_overview(const Dashboard *dashboard, Canvas *canvas);
 void dashboard_draw_treemap(Dashboard *dashboard, Canvas *canvas);

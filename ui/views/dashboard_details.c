@@ -130,7 +130,7 @@ void dashboard_draw_details(const Dashboard *dashboard, Canvas *canvas) {
         pen_printf(&pen, ROLE_DIM, "  %s: %zu layer%s", node->name, node->children.count,
                    plural((int64_t)node->children.count));
     else if (layer && layer->shape && area.width < WIDE_TABLE)
-        pen_printf(&pen, ROLE_DIM, "  input %s", profile_string(dashboard->profile, layer->shape));
+        pen_printf(&pen, ROLE_DIM, "  input shape: %s", profile_string(dashboard->profile, layer->shape));
 
     if (node->kind == NODE_OPERATION || (layer && layer->source == SOURCE_KERNEL)) {
         Facts facts = dashboard_facts(dashboard);

@@ -121,7 +121,10 @@ void dashboard_draw_overview(const Dashboard *dashboard, Canvas *canvas) {
             pen_write(&gpu, ROLE_DIM, dashboard->catalog->devices.count ? "no GPU work" : "no GPU data");
         }
     }
-    const char *bottleneck = describe_bottleneck(measure);
-    if (bottleneck)
-        pen_printf(&(Pen){canvas, area.x, y + 5, end}, ROLE_WARNING, "The rest: %s", bottleneck);
+    Buffer bottleneck = {0};
+    if (describe_bottleneck(&bottleneck, measure)) {
+        int x = CLAMP(end - text_width(buffer_text(&bottleneck)), area.x, split + 4);
+        pen_write(&(Pen){canvas, x, y + 5, end}, ROLE_WARNING, buffer_text(&bottleneck));
+    }
+    array_free(&bottleneck);
 }

@@ -34,9 +34,13 @@ static void draw_sub_tiles(Painter *painter, const Node *node, Rect area) {
         const Node *child = &node->children.items[i];
         Style style = theme_fill(&painter->canvas->theme, (Hue)node->category, true);
         fill_tile(painter->canvas, tile, style, true);
-        if (tile.width >= NARROWEST_NAMED)
-            canvas_text(painter->canvas, tile.x + 1, tile.y, tile.width - 1,
-                        node_title(child, &painter->scratch), style);
+        const char *title = node_title(child, &painter->scratch);
+        /* In a tile of Linear layers, only the end of "Linear_10" says anything. */
+        const char *own_part = text_width(title) >= tile.width ? text_after(title, node->name) : NULL;
+        if (own_part && *own_part && text_width(own_part) < tile.width)
+            canvas_text(painter->canvas, tile.x + 1, tile.y, tile.width - 1, own_part, style);
+        else if (tile.width >= NARROWEST_NAMED)
+            canvas_name(painter->canvas, tile.x + 1, tile.y, tile.width - 1, title, style);
         Figure time = format_duration(child->weight);
         if (tile.height > 1 && tile.width > text_width(time.text))
             canvas_text(painter->canvas, tile.x + 1, tile.y + 1, tile.width - 1, time.text, style);
@@ -57,7 +61,7 @@ static void draw_tile(Painter *painter, const Node *node, Rect tile, bool select
     int room = tile.width - 1;
     heading.attributes |= canvas->theme.palette == PALETTE_8 ? 0 : STYLE_BOLD; /* there, bold black is grey */
     int used = room < 2 ? 0
-                        : canvas_text(canvas, tile.x + 1, tile.y, room, node_title(node, &painter->scratch),
+                        : canvas_name(canvas, tile.x + 1, tile.y, room, node_title(node, &painter->scratch),
                                       heading);
     heading.attributes &= selected ? UINT16_MAX : (uint16_t)~STYLE_BOLD;
 
@@ -73,7 +77,8 @@ static void draw_tile(Painter *painter, const Node *node, Rect tile, bool select
         heading_lines++;
     }
     Rect body = {tile.x, tile.y + heading_lines, tile.width, tile.height - heading_lines};
-    if (node->kind == NODE_GROUP && node->children.count > 1 && body.height >= 2 && body.width >= 8)
+    bool children_fill_it = node->kind == NODE_GROUP || node->weight == node->gpu_ns;
+    if (children_fill_it && node->children.count > 1 && body.height >= 2 && body.width >= 8)
         draw_sub_tiles(painter, node, body);
     underline_bottom(canvas, tile);
 }

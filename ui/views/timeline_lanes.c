@@ -157,9 +157,13 @@ static void paint_glyph(Painter *painter, int x, bool underline) {
     static const char32_t slivers[] = U"▏▏▎▍▌▋▊▊▊";
     const Spot *spot = &painter->spots[x];
     bool predict = profile_label(painter->timeline->profile, spot->bucket.label)->flags & FLAG_PREDICT;
+    /* A sliver has an eighth of a cell's ink, too much for a crowd of events that cover less. */
+    bool crowded = spot->bucket.busy < FULL_SHARE / 8 && x && x + 1 < painter->count &&
+                   spot[-1].bucket.busy && spot[1].bucket.busy;
     uint32_t glyph = predict && !spot->bucket.several ? U'◆'
-                     : spot->bucket.several           ? level_glyph(spot->bucket.busy, FULL_SHARE)
-                                            : slivers[(spot->bucket.busy * 8 + HALF_SHARE) / FULL_SHARE];
+                     : spot->bucket.several || crowded
+                         ? level_glyph(spot->bucket.busy, FULL_SHARE)
+                         : slivers[(spot->bucket.busy * 8 + HALF_SHARE) / FULL_SHARE];
     Style style = theme_ink(&painter->canvas->theme, spot->hue);
     style.attributes |= underline ? STYLE_UNDERLINE : 0;
     canvas_put(painter->canvas, GUTTER_WIDTH + x, painter->y, glyph, style);
@@ -183,15 +187,20 @@ static void paint_title(Painter *painter, int x, int indent, Style style) {
 static void paint_bar(Painter *painter, int x, bool underline) {
     const Spot *spot = &painter->spots[x];
     const Theme *theme = &painter->canvas->theme;
-    Style style = theme_fill(theme, spot->hue, false);
+    /* Shades alternate with depth, which parts a bar from the one above it. */
+    Style style = theme_fill(theme, spot->hue,
+                             painter->timeline->catalog->lanes.items[painter->line->first_lane].depth % 2);
     style.attributes |= underline ? STYLE_UNDERLINE : 0;
     canvas_fill(painter->canvas, (Rect){GUTTER_WIDTH + x, painter->y, spot->run, 1}, ' ', style);
     /* A thin edge parts a bar from a neighbour that looks the same. */
     bool edged = x && spot[-1].solid && (spot[-1].hue == spot->hue || theme->palette != PALETTE_256) &&
                  (spot->run > 1 || !spot[-1].run);
-    if (edged)
+    /* Short scraps of a folded Python stack would be only noise. */
+    bool is_scrap =
+        spot->hue == HUE_MUTED && painter->line->lane_count > 1 && spot->run < 4 * NARROWEST_NAMED;
+    if (edged && !is_scrap)
         canvas_put(painter->canvas, GUTTER_WIDTH + x, painter->y, U'▏', style);
-    if (spot->run >= NARROWEST_NAMED)
+    if (spot->run >= NARROWEST_NAMED && !is_scrap)
         paint_title(painter, x, edged, style);
 }
 

@@ -156,36 +156,46 @@ static int essential_lines(Rows *rows) {
     return streams_end ? streams_end : open_end;
 }
 
-static void fit_to_height(Rows *rows, int height) {
-    /* The first thread and the first GPU stay open. */
-    for (int pass = 0; pass < 2; pass++)
-        for (size_t i = MIN(rows->groups.count, 256); i-- > 1;) {
+/* The first thread and the first GPU stay open. Threads fold before GPUs, the last first. */
+static void fold_groups_to_fit(Rows *rows, int height) {
+    for (int folding_gpus = 0; folding_gpus < 2; folding_gpus++) {
+        for (size_t i = rows->groups.count; i-- > 1;) {
             Group *group = &rows->groups.items[i];
-            bool foldable = pass ? group->device != NO_ID && group->device > 0 : group->device == NO_ID;
-            if (foldable && !group->folded && essential_lines(rows) > height)
+            bool is_gpu = group->device != NO_ID;
+            if (!group->folded && is_gpu == folding_gpus && group->device && essential_lines(rows) > height)
                 group->folded = true;
         }
+    }
+}
 
-    static const RowKind by_priority[] = {ROW_LOOPS, ROW_FUNCTIONS, ROW_LAYERS, ROW_STREAM,
-                                          ROW_API,   ROW_OPERATORS, ROW_PYTHON};
-    int room = height - essential_lines(rows);
-    for (size_t i = 0; i < LENGTH(by_priority); i++) {
-        array_each (group, &rows->groups) {
-            array_each (row, &group->rows) {
-                if (row->kind != by_priority[i] || group->folded || room <= 0 ||
-                    (row->kind == ROW_PYTHON && row->lane_count > SHALLOW_PYTHON_STACK))
-                    continue;
-                row->shown = MIN(row->lane_count, (uint32_t)room + 1);
-                room -= (int)row->shown - 1;
-            }
-        }
+/* What another line would show: the time in the row's next lane, weighted by how much the row matters. */
+static int64_t worth_of_unfolding(const Catalog *catalog, const Row *row) {
+    static const int weights[ROW_KIND_COUNT] = {
+        [ROW_LOOPS] = 16, [ROW_STREAM] = 16,   [ROW_FUNCTIONS] = 8, [ROW_LAYERS] = 8,
+        [ROW_API] = 2,    [ROW_OPERATORS] = 1, [ROW_PYTHON] = 1};
+    if (row->shown == row->lane_count || (row->kind == ROW_PYTHON && row->lane_count > SHALLOW_PYTHON_STACK))
+        return 0;
+    return (catalog->lanes.items[row->first_lane + row->shown].busy_ns / 2 + 1) * weights[row->kind];
+}
+
+static void unfold_rows_to_fill(Rows *rows, const Catalog *catalog, int height) {
+    for (int room = height - essential_lines(rows); room > 0; room--) {
+        Row *best = NULL;
+        array_each (group, &rows->groups)
+            array_each (row, &group->rows)
+                if (!group->folded &&
+                    worth_of_unfolding(catalog, row) > (best ? worth_of_unfolding(catalog, best) : 0))
+                    best = row;
+        if (best)
+            best->shown++;
     }
 }
 
 void rows_init(Rows *rows, Profile *profile, int height) {
     *rows = (Rows){0};
     add_groups(rows, profile);
-    fit_to_height(rows, height);
+    fold_groups_to_fit(rows, height);
+    unfold_rows_to_fill(rows, profile_catalog(profile), height);
     list_lines(rows);
 }
 

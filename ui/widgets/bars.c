@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 
+#include <string.h>
 #include <uchar.h>
 
 Parts gpu_parts(const int64_t ns[GPU_PART_COUNT]) {
@@ -48,31 +49,60 @@ void draw_bar(Pen *pen, const Parts *parts, int width) {
         draw_part(pen, parts, part, widths[part], ' ');
 }
 
-void draw_legend(Pen *pen, const Parts *parts) {
-    enum { DECORATION = 5 }; /* the swatch, two spaces within the entry and two after it */
-    int64_t total = 0;
-    for (int part = 0; part < parts->count; part++)
-        total += parts->ns[part];
-    bool shown[CPU_PART_COUNT] = {0};
-    for (int room = pen->end - pen->x + 2;;) {
+typedef struct {
+    const Parts *parts;
+    int64_t total;
+    bool compact; /* with no swatches: each name has its part's colour */
+} Legend;
+
+static const char *legend_name(const Legend *legend, int part) {
+    const char *name = legend->parts->names[part];
+    return legend->compact && name == gpu_part_names[GPU_COMMUNICATION] ? "comm." : name;
+}
+
+static Figure legend_share(const Legend *legend, int part) {
+    return format_percent(ratio_of(legend->parts->ns[part], legend->total), 0);
+}
+
+/* Picks the largest parts that fit. False if one of some size was left out. */
+static bool choose_entries(const Legend *legend, int room, bool *shown) {
+    enum { GAP = 2, SWATCH = 2, NEGLIGIBLE = 50 };
+    const Parts *parts = legend->parts;
+    memset(shown, 0, (size_t)parts->count * sizeof *shown);
+    for (room += GAP;;) {
         int largest = -1;
         for (int part = 0; part < parts->count; part++)
             if (!shown[part] && parts->ns[part] && (largest < 0 || parts->ns[part] > parts->ns[largest]))
                 largest = part;
         if (largest < 0)
-            break;
-        room -= DECORATION + text_width(parts->names[largest]) +
-                text_width(format_percent(ratio_of(parts->ns[largest], total), 0).text);
+            return true;
+        room -= (legend->compact ? 0 : SWATCH) + text_width(legend_name(legend, largest)) + 1 +
+                text_width(legend_share(legend, largest).text) + GAP;
         if (room < 0)
-            break;
+            return parts->ns[largest] < legend->total / NEGLIGIBLE;
         shown[largest] = true;
     }
+}
+
+void draw_legend(Pen *pen, const Parts *parts) {
+    Legend legend = {.parts = parts};
+    for (int part = 0; part < parts->count; part++)
+        legend.total += parts->ns[part];
+    bool shown[CPU_PART_COUNT];
+    legend.compact = !choose_entries(&legend, pen->end - pen->x, shown);
+    choose_entries(&legend, pen->end - pen->x, shown);
+    const Theme *theme = &pen->canvas->theme;
     for (int part = 0; part < parts->count; part++) {
         if (!shown[part])
             continue;
-        draw_part(pen, parts, part, 1, U'■');
-        pen_printf(pen, ROLE_DIM, " %s ", parts->names[part]);
-        pen_write(pen, ROLE_TEXT, format_percent(ratio_of(parts->ns[part], total), 0).text);
+        if (!legend.compact) {
+            draw_part(pen, parts, part, 1, U'■');
+            pen->x++;
+        }
+        pen->x +=
+            canvas_text(pen->canvas, pen->x, pen->y, pen->end - pen->x, legend_name(&legend, part),
+                        legend.compact ? theme_ink(theme, parts->hues[part]) : theme_text(theme, ROLE_DIM));
+        pen_printf(pen, ROLE_TEXT, " %s", legend_share(&legend, part).text);
         pen->x += 2;
     }
 }

@@ -1,0 +1,22 @@
+cmocka = dependency('cmocka', required: false)
+cmocka_options = {'protocol': 'tap', 'env': {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, 'timeout': 300}
+
+if cmocka.found()
+  subdir('unit')
+else
+  warning('cmocka was not found, so the unit tests are left out')
+endif
+subdir('doubles')
+if has_nvtx
+  executable('nvtx-cost', 'bench/nvtx_cost.c', dependencies: cuda_headers)
+endif
+
+# Reports itself as skipped where pytest is missing.
+test(
+  'pytest',
+  find_program('run_pytest.sh'),
+  env: {'DLPERF_BUILD': meson.project_build_root()},
+  workdir: meson.project_source_root(),
+  is_parallel: false,
+  timeout: 1800,
+)
