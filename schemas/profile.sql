@@ -18,6 +18,7 @@ CREATE TABLE process (id INTEGER PRIMARY KEY, pid INT, rank INT, name INT, host 
 CREATE TABLE device (id INTEGER PRIMARY KEY, ordinal INT, uuid INT, host INT, name INT, input INT,
   multiprocessors INT, memory_bytes INT);
 CREATE TABLE track (id INTEGER PRIMARY KEY, process INT, device INT, number INT, context INT, name INT);
+CREATE TABLE counter (id INTEGER PRIMARY KEY, kind INT, device INT, peak INT, peak_time INT);
 CREATE TABLE lane (id INTEGER PRIMARY KEY, track INT, row_kind INT, depth INT, events INT, busy_ns INT);
 CREATE TABLE network (id INTEGER PRIMARY KEY, name INT, entry_name INT, calls INT, entry_ns INT, median_ns INT,
   median_latency_ns INT, median_queued_ns INT, median_cpu_ns INT, median_gpu_span_ns INT,
@@ -65,6 +66,11 @@ CREATE TABLE event (lane INT, start_ns INT, tie INT, duration_ns INT, label INT,
 CREATE TABLE tile (lane INT, level INT, position INT, buckets BLOB, UNIQUE (lane, level, position));
 -- Each device's time account in blocks, with the sums before each block. A window costs two seeks.
 CREATE TABLE account (device INT, start_ns INT, pieces BLOB, PRIMARY KEY (device, start_ns)) WITHOUT ROWID;
+
+-- Counters have a pyramid of their own, whose buckets hold peaks (plus 1, so that 0 is "no value").
+CREATE TABLE counter_step (counter INT, time_ns INT, peak INT, value INT, PRIMARY KEY (counter, time_ns))
+  WITHOUT ROWID;
+CREATE TABLE counter_tile (counter INT, level INT, position INT, peaks BLOB, UNIQUE (counter, level, position));
 
 CREATE VIEW events AS
 SELECT (SELECT text FROM string WHERE id = label.name) AS name,

@@ -63,6 +63,7 @@ core_sources = files(
   'report/section.c',
   'report/text_format.c',
   'store/columns.c',
+  'store/counters.c',
   'store/encoding.c',
   'store/open.c',
   'store/read_timeline.c',

@@ -15,6 +15,7 @@ ui_sources = files(
   'views/layer_tree.c',
   'views/scope_steps.c',
   'views/timeline.c',
+  'views/timeline_counters.c',
   'views/timeline_draw.c',
   'views/timeline_header.c',
   'views/timeline_lanes.c',

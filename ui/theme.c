@@ -102,7 +102,7 @@ Hue hue_of_label(const Label *label) {
 
 uint32_t ascii_for(uint32_t character) {
     static const char32_t rich[] = U"█▓▒░▚═•▁▂▃▄▅▆▇▏▎▍▌▋▊│─◆▾▸›…·µ×←→↑↓■";
-    static const char plain[] = "#=+.%~o_..::==||||I#|-*v>>~-ux<>^v#";
+    static const char plain[] = "#=+.%~o_..::==||||I#|-*-+>~-ux<>^v#";
     _Static_assert(LENGTH(rich) == LENGTH(plain), "each character needs its stand-in");
     for (size_t i = 0; character >= 0x80 && rich[i]; i++)
         if (rich[i] == character)

@@ -161,6 +161,21 @@ typedef struct {
     StringId name;
 } Track;
 
+/* In bytes in use, milliwatts, MHz and degrees Celsius. */
+typedef enum {
+    COUNTER_MEMORY,
+    COUNTER_POWER,
+    COUNTER_CLOCK,
+    COUNTER_TEMPERATURE,
+    COUNTER_KIND_COUNT
+} CounterKind;
+
+/* A quantity of one device that changes in steps. */
+typedef struct {
+    uint32_t kind, device;
+    int64_t peak, peak_time;
+} Counter;
+
 /* What only some events have. Zero means unknown. Interned by its bytes, so it has no padding. */
 typedef struct {
     int64_t bytes;

@@ -50,6 +50,8 @@ TypeTotalArray profile_type_totals(Profile *profile, const Totals *totals);
 void describe_device(Buffer *out, Profile *profile, uint32_t device);
 /* The ranks that used the device, in ascending order. */
 TimeArray device_ranks(const Catalog *catalog, uint32_t device);
+/* Over the whole run, or UNKNOWN. */
+int64_t device_peak(const Catalog *catalog, uint32_t device, CounterKind kind);
 /* The sum behind the efficiency: "1.22 ms compute / 7.56 ms GPU span". */
 void describe_efficiency(Buffer *out, const Measure *measure);
 /* What took most of the time that was not compute, as "idle 84%: the GPU is waiting for launches".
@@ -94,3 +96,6 @@ int64_t drawable_cell_ns(int64_t ns);
 /* Cell i covers the time from (first + i) * cell_ns, so panning never changes a cell. */
 void renderer_draw(Renderer *renderer, uint32_t lane, int64_t cell_ns, int64_t first, int count,
                    Bucket *cells);
+/* A counter's highest value in each cell of the same grid, or -1 where it has none. */
+void profile_counter_peaks(Profile *profile, uint32_t counter, int64_t cell_ns, int64_t first, int count,
+                           int64_t *peaks);

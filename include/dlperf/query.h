@@ -15,6 +15,7 @@ typedef struct {
     ARRAY(Process) processes;
     ARRAY(Device) devices;
     ARRAY(Track) tracks;
+    ARRAY(Counter) counters;
     ARRAY(Lane) lanes; /* by track, row and depth */
     ARRAY(Network) networks;
     ARRAY(Loop) loops;

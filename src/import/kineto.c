@@ -11,7 +11,8 @@
 
 typedef struct {
     Kineto kineto;
-    size_t first_event, first_device, first_track; /* what earlier inputs added comes before these */
+    size_t first_event, first_sample, first_device,
+        first_track; /* what earlier inputs added comes before these */
     ARRAY(Device) described_devices;
     int64_t base_ns, rank;
     StringId host;
@@ -151,6 +152,8 @@ static void settle_times(Document *document) {
     trace_anomaly(trace, "untimed", (int64_t)(trace->events.count - kept),
                   "Events with no usable time were left out.");
     trace->events.count = kept;
+    for (size_t i = document->first_sample; i < trace->samples.count; i++)
+        trace->samples.items[i].time += document->base_ns;
 }
 
 static uint32_t busiest_process(const Document *document) {
@@ -233,6 +236,7 @@ static bool read_kineto(Input *input, Trace *trace, Error *error) {
     Document document = {
         .kineto = {.trace = trace, .json = {.input = input}, .unowned = trace_add_process(trace, UNKNOWN)},
         .first_event = trace->events.count,
+        .first_sample = trace->samples.count,
         .first_device = trace->devices.count,
         .first_track = trace->tracks.count,
         .rank = UNKNOWN,

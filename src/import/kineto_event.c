@@ -215,8 +215,24 @@ static void read_begin_or_end(Kineto *kineto, const Fields *fields, bool begins)
 }
 
 static void count_unsupported(Kineto *kineto) {
-    trace_anomaly(kineto->trace, "unsupported-events", 1,
-                  "Memory, counter and async events are not shown. No time figure depends on them.");
+    trace_anomaly(
+        kineto->trace, "unsupported-events", 1,
+        "Counter and async events, and allocations with no GPU total, are not shown. No time figure depends on them.");
+}
+
+/* The total is what PyTorch's allocator has handed out. 2021 traces give only changes, from no known start.
+ */
+static void read_allocation(Kineto *kineto, const Fields *fields) {
+    enum { CUDA_DEVICE_TYPE = 1 };
+    int64_t time, total, ordinal = json_integer(json_member(fields->args, "Device Id"), -1);
+    if (json_integer(json_member(fields->args, "Device Type"), 0) != CUDA_DEVICE_TYPE || ordinal < 0 ||
+        !json_scaled(json_member(fields->args, "Total Allocated"), 0, &total) ||
+        !json_scaled(fields->ts, 3, &time)) {
+        count_unsupported(kineto);
+        return;
+    }
+    uint32_t device = trace_device(kineto->trace, 0, 0, ordinal);
+    trace_sample(kineto->trace, trace_counter(kineto->trace, COUNTER_MEMORY, device), time, total);
 }
 
 static void read_instant(Kineto *kineto, const Fields *fields) {
@@ -224,7 +240,7 @@ static void read_instant(Kineto *kineto, const Fields *fields) {
     bool profilers_own = json_is(fields->name, "Iteration Start: PyTorch Profiler") ||
                          json_is(fields->name, "Record Window End");
     if (json_is(fields->name, "[memory]"))
-        count_unsupported(kineto);
+        read_allocation(kineto, fields);
     else if (!profilers_own && read_timed(kineto, fields, EVENT_MARK, &event))
         trace_add(kineto->trace, event);
 }

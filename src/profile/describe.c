@@ -20,6 +20,13 @@ TimeArray device_ranks(const Catalog *catalog, uint32_t device) {
     return ranks;
 }
 
+int64_t device_peak(const Catalog *catalog, uint32_t device, CounterKind kind) {
+    array_each (counter, &catalog->counters)
+        if (counter->device == device && counter->kind == kind)
+            return counter->peak;
+    return UNKNOWN;
+}
+
 void describe_device(Buffer *out, Profile *profile, uint32_t device) {
     const Catalog *catalog = profile_catalog(profile);
     int64_t ordinal = catalog->devices.items[device].ordinal;

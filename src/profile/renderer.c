@@ -126,3 +126,19 @@ void renderer_draw(Renderer *renderer, uint32_t lane, int64_t cell_ns, int64_t f
         cells[cell] = merge_buckets(buckets, per_cell, &follower);
     }
 }
+
+void profile_counter_peaks(Profile *profile, uint32_t counter, int64_t cell_ns, int64_t first, int count,
+                           int64_t *peaks) {
+    int level = level_for(cell_ns);
+    int64_t per_cell = cell_ns >> level, last_bucket = profile_catalog(profile)->run.duration_ns >> level;
+    int64_t tile[TILE_BUCKETS] = {0}, loaded = -1;
+    for (int cell = 0; cell < count; cell++) {
+        peaks[cell] = -1;
+        int64_t end = MIN((first + cell + 1) * per_cell, last_bucket + 1);
+        for (int64_t index = MAX((first + cell) * per_cell, 0); index < end; index++) {
+            if (loaded != index >> TILE_SHIFT)
+                store_counter_peaks(profile, counter, level, loaded = index >> TILE_SHIFT, tile);
+            peaks[cell] = MAX(peaks[cell], tile[index % TILE_BUCKETS]);
+        }
+    }
+}

@@ -108,7 +108,8 @@ static void build_devices(Report *report) {
                                    {"window_ns", "Working window"},
                                    {"utilization", "Utilization"},
                                    {"kernels", "Kernels"},
-                                   {"copies", "Copies"}};
+                                   {"copies", "Copies"},
+                                   {"peak_memory_bytes", NULL}};
     Section *section = BEGIN(report, SECTION_DEVICES, "GPUs", fields);
     array_each (total, &report->summary.totals.devices) {
         const Device *device = &profile_catalog(report->profile)->devices.items[total->device];
@@ -120,7 +121,8 @@ static void build_devices(Report *report) {
                 duration(span[GPU_COMPUTE]), duration(span[GPU_COMMUNICATION]), duration(span[GPU_COPY]),
                 duration(span[GPU_MEMSET]), duration(span[GPU_IDLE]), duration(window),
                 ratio(window ? account_utilization(&total->window) : -1), number(total->kernels),
-                number(total->copies));
+                number(total->copies),
+                number(device_peak(profile_catalog(report->profile), total->device, COUNTER_MEMORY)));
     }
 }
 

@@ -81,9 +81,13 @@ static void append_device(Buffer *out, const Report *report, const DeviceTotal *
     describe_device(out, report->profile, total->device);
     buffer_append_string(out, name ? ", " : "");
     append_name(out, report, name);
-    buffer_printf(out, ": %s kernel%s, %s cop%s, working window %s\n    ", format_count(total->kernels).text,
+    buffer_printf(out, ": %s kernel%s, %s cop%s, working window %s", format_count(total->kernels).text,
                   plural(total->kernels), format_count(total->copies).text, total->copies == 1 ? "y" : "ies",
                   format_duration(account_total(&total->window)).text);
+    int64_t peak = device_peak(profile_catalog(report->profile), total->device, COUNTER_MEMORY);
+    if (peak != UNKNOWN)
+        buffer_printf(out, ", peak memory %s", format_bytes(peak).text);
+    buffer_append_string(out, "\n    ");
     append_utilization(out, total);
     buffer_printf(out, "    span %s:", format_duration(account_total(&total->span)).text);
     for (int part = 0; part < GPU_PART_COUNT; part++)

@@ -81,6 +81,7 @@ static void load_catalog(Profile *profile) {
     reader_load(profile, &process_table, &catalog->processes);
     reader_load(profile, &device_table, &catalog->devices);
     reader_load(profile, &track_table, &catalog->tracks);
+    reader_load(profile, &counter_table, &catalog->counters);
     reader_load(profile, &lane_table, &catalog->lanes);
     reader_load(profile, &network_table, &catalog->networks);
     reader_load(profile, &loop_table, &catalog->loops);
@@ -126,6 +127,7 @@ void profile_close(Profile *profile) {
     array_free(&catalog->processes);
     array_free(&catalog->devices);
     array_free(&catalog->tracks);
+    array_free(&catalog->counters);
     array_free(&catalog->lanes);
     array_free(&catalog->networks);
     array_free(&catalog->loops);

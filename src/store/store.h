@@ -18,3 +18,6 @@ Profile *store_open(const char *path, Error *error);
 Totals store_totals(Profile *profile, bool layers_only);
 /* False where the pyramid has no tile, which means that few events overlap it. */
 bool store_tile(Profile *profile, uint32_t lane, int level, int64_t position, Bucket buckets[TILE_BUCKETS]);
+/* The highest value in each bucket, or -1 before the counter has one. */
+void store_counter_peaks(Profile *profile, uint32_t counter, int level, int64_t position,
+                         int64_t peaks[TILE_BUCKETS]);

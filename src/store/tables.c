@@ -65,6 +65,14 @@ static const Column track_columns[] = {
 };
 const Table track_table = TABLE("track", Track, track_columns);
 
+static const Column counter_columns[] = {
+    LIMITED(Counter, kind, ID, COUNTER_KIND_COUNT),
+    LIMITED(Counter, device, ID, IN_DEVICES),
+    FIELD(Counter, peak, AMOUNT),
+    FIELD(Counter, peak_time, AMOUNT),
+};
+const Table counter_table = TABLE("counter", Counter, counter_columns);
+
 static const Column lane_columns[] = {
     LIMITED(Lane, track, ID, IN_TRACKS),
     NAMED("row_kind", Lane, row, ID, ROW_KIND_COUNT),

@@ -18,6 +18,11 @@ static inline int64_t tile_start(int level, int64_t position) {
     return position << (level + TILE_SHIFT);
 }
 
+/* At the top one bucket holds the whole profile, which is enough for a screen of any width. */
+static inline int top_level(int64_t duration_ns) {
+    return 64 - __builtin_clzll((uint64_t)duration_ns | 1);
+}
+
 void tile_begin(TileBuilder *builder, int level, int64_t position);
 /* Events must not overlap each other. Those outside the tile are ignored. */
 void tile_add(TileBuilder *builder, int64_t start, int64_t end, uint32_t label);

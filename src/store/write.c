@@ -32,6 +32,15 @@ void writer_step(Writer *writer, sqlite3_stmt *statement) {
     sqlite3_reset(statement);
 }
 
+void writer_insert_tile(Writer *writer, sqlite3_stmt *insert, uint32_t owner, int level, int64_t position,
+                        const Buffer *blob) {
+    sqlite3_bind_int64(insert, 1, owner);
+    sqlite3_bind_int(insert, 2, level);
+    sqlite3_bind_int64(insert, 3, position);
+    sqlite3_bind_blob(insert, 4, blob->items, (int)blob->count, SQLITE_STATIC);
+    writer_step(writer, insert);
+}
+
 /* Rows come from an array, or from a pool of structs. A row's index is its rowid. */
 static void write_rows(Writer *writer, const Table *table, const void *rows, const Pool *pool, size_t count) {
     bool lists_id = !strcmp(table->columns[0].name, "id");
@@ -85,6 +94,7 @@ static void write_tables(Writer *writer) {
     write_array(writer, &process_table, &trace->processes);
     write_array(writer, &device_table, &trace->devices);
     write_array(writer, &track_table, &trace->tracks);
+    write_array(writer, &counter_table, &trace->counters);
     write_array(writer, &lane_table, &analysis->lanes);
     write_array(writer, &network_table, &analysis->networks);
     write_array(writer, &loop_table, &analysis->loops);
@@ -115,6 +125,7 @@ bool store_write(const Analysis *analysis, const char *path, const char *name, E
     execute(&writer, profile_schema);
     write_tables(&writer);
     write_timeline(&writer);
+    write_counters(&writer);
     execute(&writer, "COMMIT");
     check(&writer, sqlite3_close(writer.database));
     return !writer.failed || error_set(error, "%s: cannot write: %s; free some space or choose another place",

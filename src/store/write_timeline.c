@@ -112,11 +112,7 @@ static void write_tiles(PyramidWriter *pyramid, int level, int64_t position, con
     tile_finish(&pyramid->builder, buckets);
     pyramid->blob.count = 0;
     encode_buckets(&pyramid->blob, buckets);
-    sqlite3_bind_int64(pyramid->insert, 1, pyramid->lane);
-    sqlite3_bind_int(pyramid->insert, 2, level);
-    sqlite3_bind_int64(pyramid->insert, 3, position);
-    sqlite3_bind_blob(pyramid->insert, 4, pyramid->blob.items, (int)pyramid->blob.count, SQLITE_STATIC);
-    writer_step(pyramid->writer, pyramid->insert);
+    writer_insert_tile(pyramid->writer, pyramid->insert, pyramid->lane, level, position, &pyramid->blob);
     if (!level)
         return;
 
@@ -133,8 +129,7 @@ static void write_pyramid(Writer *writer, const uint32_t *order) {
     const Analysis *analysis = writer->analysis;
     PyramidWriter pyramid = {.writer = writer,
                              .insert = writer_prepare(writer, "INSERT INTO tile VALUES (?,?,?,?)")};
-    /* At the top one bucket holds the whole profile, which is enough for a screen of any width. */
-    int top_level = 64 - __builtin_clzll((uint64_t)analysis->trace->run.duration_ns | 1);
+
     ARRAY(Interval) events = {0};
     for (; pyramid.lane < analysis->lanes.count; pyramid.lane++) {
         events.count = 0;
@@ -142,7 +137,7 @@ static void write_pyramid(Writer *writer, const uint32_t *order) {
             const Event *event = analysis_event(analysis, *order);
             array_push(&events, (Interval){event->start, event->end, analysis->links[*order].label});
         }
-        write_tiles(&pyramid, top_level, 0, events.items, events.count);
+        write_tiles(&pyramid, top_level(analysis->trace->run.duration_ns), 0, events.items, events.count);
     }
     sqlite3_finalize(pyramid.insert);
     array_free(&pyramid.blob);

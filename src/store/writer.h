@@ -1,4 +1,4 @@
-/* Shared by write.c, which writes the tables of structs, and write_timeline.c. */
+/* A profile being written, and the helpers that its writers share. */
 #pragma once
 
 #include "store/store.h"
@@ -16,5 +16,10 @@ sqlite3_stmt *writer_prepare(Writer *writer, const char *sql);
 /* Runs a bound statement and resets it. */
 void writer_step(Writer *writer, sqlite3_stmt *statement);
 
+/* `insert` takes the lane or counter, the level, the position and the blob. */
+void writer_insert_tile(Writer *writer, sqlite3_stmt *insert, uint32_t owner, int level, int64_t position,
+                        const Buffer *blob);
+
 /* The events, the pyramid and the accounts. */
 void write_timeline(Writer *writer);
+void write_counters(Writer *writer);

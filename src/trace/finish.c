@@ -56,10 +56,14 @@ static int by_input_and_ordinal(const void *left, const void *right) {
 
 static void number_devices(Trace *trace) {
     uint32_t *ids = memory_new(trace->devices.count, sizeof *ids);
+    memset(ids, 0xff, trace->devices.count * sizeof *ids); /* NO_ID */
     ARRAY(NumberedDevice) used = {0};
-    array_each (track, &trace->tracks)
-        if (track->device != NO_ID && !ids[track->device]++)
+    array_each (track, &trace->tracks) {
+        if (track->device != NO_ID && ids[track->device] == NO_ID) {
+            ids[track->device] = 0;
             array_push(&used, (NumberedDevice){trace->devices.items[track->device], track->device});
+        }
+    }
     array_sort(&used, by_input_and_ordinal);
     trace->devices.count = 0;
     array_each (numbered, &used) {
@@ -69,8 +73,43 @@ static void number_devices(Trace *trace) {
     array_each (track, &trace->tracks)
         if (track->device != NO_ID)
             track->device = ids[track->device];
+    array_each (counter, &trace->counters)
+        counter->device = ids[counter->device];
     array_free(&used);
     free(ids);
+}
+
+static int by_counter_and_time(const void *left, const void *right) {
+    const Sample *a = left, *b = right;
+    if (a->counter != b->counter)
+        return COMPARE(a->counter, b->counter);
+    return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->order, b->order);
+}
+
+/* Samples from outside the events' time move to its edges, so that none of the peak is lost. */
+static void settle_counters(Trace *trace) {
+    bool *used = memory_new(trace->counters.count, sizeof *used);
+    array_each (sample, &trace->samples)
+        used[sample->counter] = trace->counters.items[sample->counter].device != NO_ID;
+    uint32_t *ids = keep_used(trace->counters.items, &trace->counters.count, sizeof(Counter), used);
+    array_sort(&trace->samples, by_counter_and_time);
+    int64_t origin = trace->run.origin_ns;
+    size_t kept = 0;
+    array_each (sample, &trace->samples) {
+        sample->counter = ids[sample->counter];
+        if (sample->counter == NO_ID)
+            continue;
+        sample->time = CLAMP(sample->time, origin, origin + trace->run.duration_ns) - origin;
+        Counter *counter = &trace->counters.items[sample->counter];
+        if (sample->value > counter->peak) {
+            counter->peak = sample->value;
+            counter->peak_time = sample->time;
+        }
+        trace->samples.items[kept++] = *sample;
+    }
+    trace->samples.count = kept;
+    free(ids);
+    free(used);
 }
 
 static bool precedes(const Event *a, const Event *b) {
@@ -131,6 +170,7 @@ bool trace_finish(Trace *trace, Error *error) {
     drop_unused_tracks(trace);
     drop_unused_processes(trace);
     number_devices(trace);
+    settle_counters(trace);
     Event *spare = memory_new(trace->events.count / 2, sizeof *spare);
     sort_events(trace->events.items, trace->events.count, spare);
     free(spare);

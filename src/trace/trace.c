@@ -15,6 +15,8 @@ void trace_free(Trace *trace) {
     array_free(&trace->processes);
     array_free(&trace->devices);
     array_free(&trace->tracks);
+    array_free(&trace->counters);
+    array_free(&trace->samples);
     array_free(&trace->anomalies);
     pool_free(&trace->strings);
     pool_free(&trace->details);
@@ -64,6 +66,19 @@ uint32_t trace_stream(Trace *trace, uint32_t process, uint32_t device, uint32_t 
 
 uint32_t trace_thread(Trace *trace, uint32_t process, int64_t thread_id) {
     return trace_stream(trace, process, NO_ID, 0, thread_id);
+}
+
+uint32_t trace_counter(Trace *trace, CounterKind kind, uint32_t device) {
+    array_each (counter, &trace->counters)
+        if (counter->kind == kind && counter->device == device)
+            return (uint32_t)(counter - trace->counters.items);
+    array_push(&trace->counters, (Counter){.kind = kind, .device = device});
+    return (uint32_t)trace->counters.count - 1;
+}
+
+void trace_sample(Trace *trace, uint32_t counter, int64_t time, int64_t value) {
+    uint32_t order = (uint32_t)trace->samples.count;
+    array_push(&trace->samples, (Sample){time, CLAMP(value, 0, INT64_MAX / 16), counter, order});
 }
 
 void trace_add(Trace *trace, Event event) {

@@ -16,11 +16,18 @@ typedef struct {
 } Event;
 
 typedef struct {
+    int64_t time, value;
+    uint32_t counter, order;
+} Sample;
+
+typedef struct {
     Run run;
     ARRAY(Event) events; /* once finished: by track, then start, outer before inner */
     ARRAY(Process) processes;
     ARRAY(Device) devices;
     ARRAY(Track) tracks;
+    ARRAY(Counter) counters;
+    ARRAY(Sample) samples; /* once finished: by counter, then time */
     ARRAY(Anomaly) anomalies;
     Pool strings, details, track_keys;
     uint32_t input; /* the index of the input being read */
@@ -50,6 +57,11 @@ uint32_t trace_device(Trace *trace, StringId uuid, StringId host, int64_t ordina
 uint32_t trace_thread(Trace *trace, uint32_t process, int64_t thread_id);
 uint32_t trace_stream(Trace *trace, uint32_t process, uint32_t device, uint32_t context, int64_t stream_id);
 
+uint32_t trace_counter(Trace *trace, CounterKind kind, uint32_t device);
+
+/* The counter has this value from `time` on. Samples with equal times keep their order. They do not
+ * stretch the profile, and those of a device with no events are dropped. */
+void trace_sample(Trace *trace, uint32_t counter, int64_t time, int64_t value);
 /* An event that ends before it starts is counted as an anomaly and left out. */
 void trace_add(Trace *trace, Event event);
 /* Counts add up under one kind, which keeps its first message. A count of 0 adds nothing. */

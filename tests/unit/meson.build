@@ -1,5 +1,12 @@
+random_profile = declare_dependency(sources: files('random_profile.c'), dependencies: core)
+
 foreach name, subject : {
+  'drawing': random_profile,
+  'figures': random_profile,
+  'json': core,
+  'layout': ui,
   'spool_clock': core,
+  'text': core,
   'vae': vae,
 }
   test(

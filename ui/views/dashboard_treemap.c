@@ -56,7 +56,7 @@ static void draw_tile(Painter *painter, const Node *node, Rect tile, bool select
     if (selected) {
         heading = theme_selected_fill(&canvas->theme);
         canvas_fill(canvas, (Rect){tile.x, tile.y, tile.width, 1}, ' ', heading);
-        canvas_put(canvas, tile.x, tile.y, U'▸', heading);
+        canvas_put(canvas, tile.x, tile.y, U'›', heading);
     }
     int room = tile.width - 1;
     heading.attributes |= canvas->theme.palette == PALETTE_8 ? 0 : STYLE_BOLD; /* there, bold black is grey */
@@ -136,7 +136,7 @@ static void draw_list(Dashboard *dashboard, Painter *painter, const Node *parent
         Pen pen = {painter->canvas, area.x + 1, area.y + (int)(i - dashboard->list_top), area.x + area.width};
         canvas_put(painter->canvas, area.x, pen.y, U'■',
                    theme_ink(&painter->canvas->theme, (Hue)node->category));
-        pen_write(&pen, role, i == selected ? "▸" : " ");
+        pen_write(&pen, role, i == selected ? "›" : " ");
         pen_column(&pen, role, MAX(area.width - 2 - TIME_WIDTH - SHARE_WIDTH, 0),
                    node_title(node, &painter->scratch));
         pen_column(&pen, role, -TIME_WIDTH, format_duration(node->weight).text);

@@ -144,6 +144,8 @@ static bool select_next(Timeline *timeline, const SearchTerms *terms, StoredEven
 
 static const char *move_along(Timeline *timeline, StoredEvent from, Direction direction) {
     const Line *line = &timeline->rows.lines.items[timeline->cursor];
+    if (line->counter != NO_ID)
+        return "A counter has no events to select";
     if (!line->lane_count) /* an open heading: go on in its first row */
         line = &timeline->rows.lines.items[++timeline->cursor];
     SearchTerms terms = {{&timeline->filter}, line->first_lane, line->lane_count};

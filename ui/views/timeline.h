@@ -1,5 +1,5 @@
-/* The timeline view. timeline.c handles its keys, timeline_select.c finds what to select, and
- * timeline_draw.c, timeline_header.c and timeline_lanes.c draw it. */
+/* The timeline view. timeline.c handles its keys, timeline_select.c finds what to select, and the other
+ * timeline_*.c files draw its parts. */
 #pragma once
 
 #include "actions.h"
@@ -53,3 +53,6 @@ bool timeline_select_gpu_work(Timeline *timeline);
 bool timeline_launched(const Timeline *timeline, const StoredEvent *operation);
 void timeline_draw_header(Timeline *timeline, Canvas *canvas);
 void timeline_draw_lanes(Timeline *timeline, Canvas *canvas, const Line *line, int y);
+void timeline_draw_counter(const Timeline *timeline, Canvas *canvas, uint32_t id, int y);
+void timeline_describe_counter(const Timeline *timeline, Pen *pen, uint32_t id);
+extern const char *const counter_titles[COUNTER_KIND_COUNT];

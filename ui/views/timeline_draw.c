@@ -35,6 +35,14 @@ static void draw_heading(const Timeline *timeline, Canvas *canvas, const Group *
         draw_device_note(timeline, &pen, group->device);
 }
 
+static void draw_gutter(Canvas *canvas, int y, const char *fold_mark, const char *name, Role role) {
+    Pen pen = {canvas, 1, y, GUTTER_WIDTH};
+    pen_write(&pen, ROLE_DIM, fold_mark);
+    pen_column(&pen, role, GUTTER_WIDTH - 3, name);
+    if (role == ROLE_ACCENT) /* the cursor's line */
+        pen_write(&pen, role, "›");
+}
+
 static void draw_row_name(const Timeline *timeline, Canvas *canvas, const Line *line, int y, bool at_cursor) {
     static const char *const names[ROW_KIND_COUNT] = {"Python", "Functions", "Layers",   "Operators",
                                                       "Loops",  "Marks",     "CUDA API", "Overhead",
@@ -51,11 +59,14 @@ static void draw_row_name(const Timeline *timeline, Canvas *canvas, const Line *
         snprintf(name, sizeof name, "%s", names[row->kind]);
     else if (line->lane_count > 1)
         snprintf(name, sizeof name, "+%" PRIu32 " deeper", line->lane_count - 1);
-    Pen pen = {canvas, 1, y, GUTTER_WIDTH - 1};
-    pen_write(&pen, ROLE_DIM, line->lane_count > 1 ? "▸" : first_line && row->lane_count > 1 ? "▾" : " ");
-    pen_column(&pen, at_cursor ? ROLE_ACCENT : first_line ? ROLE_TEXT : ROLE_FAINT, GUTTER_WIDTH - 3, name);
-    if (at_cursor)
-        canvas_put(canvas, GUTTER_WIDTH - 1, y, U'›', theme_text(&canvas->theme, ROLE_ACCENT));
+    draw_gutter(canvas, y,
+                line->lane_count > 1                ? "▸"
+                : first_line && row->lane_count > 1 ? "▾"
+                                                    : " ",
+                name,
+                at_cursor    ? ROLE_ACCENT
+                : first_line ? ROLE_TEXT
+                             : ROLE_FAINT);
 }
 
 static void draw_lines(Timeline *timeline, Canvas *canvas) {
@@ -66,10 +77,16 @@ static void draw_lines(Timeline *timeline, Canvas *canvas) {
          i++) {
         const Line *line = &timeline->rows.lines.items[i];
         int y = area.y + (int)(i - timeline->top);
-        if (line->row)
-            draw_row_name(timeline, canvas, line, y, i == timeline->cursor);
-        else
-            draw_heading(timeline, canvas, line->group, y, i == timeline->cursor);
+        bool at_cursor = i == timeline->cursor;
+        if (line->counter != NO_ID) {
+            draw_gutter(canvas, y, " ", counter_titles[timeline->catalog->counters.items[line->counter].kind],
+                        at_cursor ? ROLE_ACCENT : ROLE_TEXT);
+            timeline_draw_counter(timeline, canvas, line->counter, y);
+        } else if (line->row) {
+            draw_row_name(timeline, canvas, line, y, at_cursor);
+        } else {
+            draw_heading(timeline, canvas, line->group, y, at_cursor);
+        }
         if (line->lane_count)
             timeline_draw_lanes(timeline, canvas, line, y);
     }
@@ -97,9 +114,12 @@ static void draw_details(Timeline *timeline, Canvas *canvas) {
     area.height--;
     Pen pen = {canvas, area.x, area.y, area.x + area.width};
     if (!timeline->has_selection) {
-        if (timeline->rows.lines.count)
-            pen_printf(&pen, ROLE_DIM, "%s · ←→↑↓ select an event · Space folds · Enter opens the dashboard",
-                       timeline->rows.lines.items[timeline->cursor].group->title);
+        const Line *line = timeline->rows.lines.count ? &timeline->rows.lines.items[timeline->cursor] : NULL;
+        if (line && line->counter != NO_ID)
+            timeline_describe_counter(timeline, &pen, line->counter);
+        else if (line)
+            pen_printf(&pen, ROLE_DIM, "%s · ←→↑↓ select · Space folds · Enter opens the dashboard",
+                       line->group->title);
         return;
     }
     const Label *label = profile_label(timeline->profile, timeline->selection.label);

@@ -160,7 +160,7 @@ static void paint_glyph(Painter *painter, int x, bool underline) {
     /* A sliver has an eighth of a cell's ink, too much for a crowd of events that cover less. */
     bool crowded = spot->bucket.busy < FULL_SHARE / 8 && x && x + 1 < painter->count &&
                    spot[-1].bucket.busy && spot[1].bucket.busy;
-    uint32_t glyph = predict && !spot->bucket.several ? U'◆'
+    uint32_t glyph = predict && !spot->bucket.several && spot->bucket.begins ? U'◆'
                      : spot->bucket.several || crowded
                          ? level_glyph(spot->bucket.busy, FULL_SHARE)
                          : slivers[(spot->bucket.busy * 8 + HALF_SHARE) / FULL_SHARE];

@@ -76,6 +76,9 @@ static void add_device(Rows *rows, Profile *profile, uint32_t device) {
     if (!group.rows.count)
         return;
     qsort_r(group.rows.items, group.rows.count, sizeof(Row), compare_stream_rows, (void *)catalog);
+    for (uint32_t id = 0; id < catalog->counters.count; id++)
+        if (catalog->counters.items[id].device == device)
+            array_push(&group.counters, id);
     Buffer title = {0};
     describe_device(&title, profile, device);
     buffer_text(&title);
@@ -135,11 +138,13 @@ static void list_lines(Rows *rows) {
     array_each (group, &rows->groups) {
         const Row *summary = main_row(group);
         array_push(&rows->lines,
-                   (Line){group, NULL, summary->first_lane, group->folded ? summary->lane_count : 0});
+                   (Line){group, NULL, NO_ID, summary->first_lane, group->folded ? summary->lane_count : 0});
         array_each (row, &group->rows)
             for (uint32_t i = 0; i < row->shown && !group->folded; i++)
-                array_push(&rows->lines, (Line){group, row, row->first_lane + i,
+                array_push(&rows->lines, (Line){group, row, NO_ID, row->first_lane + i,
                                                 i + 1 < row->shown ? 1 : row->lane_count - i});
+        for (size_t i = 0; i < group->counters.count && !group->folded; i++)
+            array_push(&rows->lines, (Line){.group = group, .counter = group->counters.items[i]});
     }
 }
 
@@ -149,8 +154,8 @@ static int essential_lines(Rows *rows) {
     int streams_end = 0, open_end = 0;
     array_each (line, &rows->lines) {
         int end = (int)(line - rows->lines.items) + 1;
-        streams_end =
-            line->group->device != NO_ID && (!line->row || line->row->kind == ROW_STREAM) ? end : streams_end;
+        bool is_essential = line->row ? line->row->kind == ROW_STREAM : line->counter == NO_ID;
+        streams_end = line->group->device != NO_ID && is_essential ? end : streams_end;
         open_end = line->row ? end : open_end;
     }
     return streams_end ? streams_end : open_end;
@@ -203,6 +208,7 @@ void rows_free(Rows *rows) {
     array_each (group, &rows->groups) {
         free(group->title);
         array_free(&group->rows);
+        array_free(&group->counters);
     }
     array_free(&rows->groups);
     array_free(&rows->lines);

@@ -14,12 +14,14 @@ typedef struct {
     char *title;
     uint32_t device;
     ARRAY(Row) rows;
+    IdArray counters;
     bool folded;
 } Group;
 
 typedef struct {
     Group *group;
-    Row *row;                        /* NULL for the group's heading */
+    Row *row;                        /* NULL for the group's heading and its counters */
+    uint32_t counter;                /* or NO_ID */
     uint32_t first_lane, lane_count; /* a folded heading shows its main row; an open one has none */
 } Line;
 

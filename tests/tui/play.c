@@ -1,0 +1,150 @@
+/* Drives the interface with no terminal.
+ *
+ *   play FILE STEP...   carries out the steps, then prints the screen
+ *   play --keys         prints the manual's table of keys
+ *
+ * A step is a key as the help names it, or one of: size=WxH, click=X,Y, type=TEXT, ascii, mono, colours=8,
+ * random=N (that many seeded keys, clicks and resizes), styles (also print a letter for each cell's style).
+ */
+#include "app.h"
+#include "base/text.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+
+static void print_keys(void) {
+    static const char *const views[] = {
+        [IN_TIMELINE] = "Timeline", [IN_DASHBOARD] = "Dashboard", [IN_ALL] = "Both"};
+    puts("| View | Keys | Action |\n|---|---|---|");
+    for (unsigned view = IN_TIMELINE; view <= IN_ALL; view++) {
+        for (const Binding *binding = bindings; binding->action; binding++) {
+            Buffer keys = {0};
+            append_key_names(&keys, binding, "` `");
+            if (binding->views == view)
+                printf("| %s | `%s` | %s |\n", views[view], buffer_text(&keys), binding->help);
+            array_free(&keys);
+        }
+    }
+}
+
+static uint32_t key_named(const char *name) {
+    uint32_t found = 0;
+    for (const Binding *binding = bindings; binding->action; binding++) {
+        for (size_t i = 0; i < LENGTH(binding->keys) && binding->keys[i]; i++) {
+            Buffer text = {0};
+            append_key_name(&text, binding->keys[i]);
+            found = strcmp(buffer_text(&text), name) ? found : binding->keys[i];
+            array_free(&text);
+        }
+    }
+    return found;
+}
+
+static void press(App *app, Key key) {
+    app_press(app, key);
+    app_draw(app);
+}
+
+static Key key_with_point(uint32_t code, const char *text) {
+    char *rest;
+    int x = (int)strtol(text, &rest, 10);
+    return (Key){code, x, (int)strtol(rest + 1, NULL, 10)};
+}
+
+static void press_at_random(App *app, long count) {
+    unsigned seed = (unsigned)count;
+    size_t binding_count = 1;
+    while (bindings[binding_count].action)
+        binding_count++;
+    for (long i = 0; i < count; i++) {
+        const Binding *binding = &bindings[(size_t)rand_r(&seed) % binding_count];
+        Key key = {binding->keys[rand_r(&seed) % 8 ? 0 : rand_r(&seed) % 3], rand_r(&seed) % 130,
+                   rand_r(&seed) % 45};
+        if (rand_r(&seed) % 40 == 0)
+            key.code = INPUT_RESIZE;
+        else if (app->prompt.purpose && app->prompt.text.count)
+            key.code = INPUT_ENTER;
+        press(app, key);
+    }
+}
+
+static bool take_step(App *app, const char *step) {
+    const char *value;
+    Theme theme = app->shown.theme;
+    theme.ascii |= !strcmp(step, "ascii");
+    theme.palette = !strcmp(step, "mono")        ? PALETTE_MONO
+                    : !strcmp(step, "colours=8") ? PALETTE_8
+                                                 : theme.palette;
+    if (theme.ascii != app->shown.theme.ascii || theme.palette != app->shown.theme.palette)
+        app->shown.theme = app->drawing.theme = theme;
+    else if ((value = text_after(step, "size=")))
+        press(app, key_with_point(INPUT_RESIZE, value));
+    else if ((value = text_after(step, "click=")))
+        press(app, key_with_point(INPUT_CLICK, value));
+    else if ((value = text_after(step, "random=")))
+        press_at_random(app, strtol(value, NULL, 10));
+    else if ((value = text_after(step, "type=")))
+        while (*value)
+            press(app, (Key){.code = utf8_next(&value)});
+    else if (key_named(step))
+        press(app, (Key){.code = key_named(step)});
+    else
+        return !strcmp(step, "styles");
+    return true;
+}
+
+static void print_screen(const Canvas *canvas, bool with_styles) {
+    Buffer text = {0}, letters = {0};
+    Pool styles = {0};
+    for (int i = 0; i < canvas->width * canvas->height; i++) {
+        const Cell *cell = &canvas->cells[i];
+        if (cell->character)
+            utf8_append(&text, cell->character);
+        if (cell->combining)
+            utf8_append(&text, cell->combining);
+        array_push(&letters, (char)('0' + pool_intern(&styles, &cell->style, sizeof cell->style)));
+        buffer_append(&text, "\n", (i + 1) % canvas->width == 0);
+        buffer_append(&letters, "\n", (i + 1) % canvas->width == 0);
+    }
+    for (uint32_t id = 0; id < pool_count(&styles); id++) {
+        const Style *style = pool_get(&styles, id);
+        buffer_printf(&letters, "%c: %d on %d%s%s%s\n", '0' + id, style->foreground, style->background,
+                      style->attributes & STYLE_BOLD ? " bold" : "",
+                      style->attributes & STYLE_UNDERLINE ? " underline" : "",
+                      style->attributes & STYLE_REVERSE ? " reverse" : "");
+    }
+    printf("%s%s", buffer_text(&text), with_styles ? buffer_text(&letters) : "");
+    array_free(&text);
+    array_free(&letters);
+    pool_free(&styles);
+}
+
+int main(int argc, char **argv) {
+    if (argc == 2 && !strcmp(argv[1], "--keys")) {
+        print_keys();
+        return 0;
+    }
+    Error error = {"usage: play FILE STEP..."};
+    Profile *profile = argc < 2 ? NULL : profile_open(argv[1], NULL, &error);
+    if (!profile) {
+        tell_user("%s", error.message);
+        return 1;
+    }
+    setlocale(LC_CTYPE, "C.UTF-8");
+    const char *first_size = argc > 2 ? text_after(argv[2], "size=") : NULL;
+    Key size = key_with_point(INPUT_RESIZE, first_size ? first_size : "80x24");
+    App app;
+    app_init(&app, profile, argv[1], (Theme){PALETTE_256, false}, size.x, size.y);
+    int step = 2;
+    for (app_draw(&app); step < argc && take_step(&app, argv[step]);)
+        step++;
+    app_draw(&app);
+    print_screen(&app.shown, !strcmp(argv[argc - 1], "styles"));
+    const char *failure = step < argc ? "unknown step" : profile_failure(profile);
+    if (failure)
+        tell_user("%s", failure);
+    app_free(&app);
+    profile_close(profile);
+    return failure != NULL;
+}
