@@ -8,6 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("DLPERF_BUILD", ROOT / "build")).resolve()
 PROGRAM = BUILD / "dlperf-tui"
+SYNTHETIC = ROOT / "testdata/synthetic-vae-gpu.json"
 CORPUS = Path(os.environ["DLPERF_CORPUS"]).resolve() if os.environ.get("DLPERF_CORPUS") else None
 
 
@@ -36,3 +37,20 @@ def by_name(rows, key="name"):
 
 def anomalies(document):
     return {row["kind"]: row["count"] for row in document["anomalies"]}
+
+
+def error_line(*arguments, status=1, env=None):
+    """Runs the program, and checks that it fails with one line and no output."""
+    result = dlperf(*arguments, status=status, env=env)
+    assert result.stdout == ""
+    assert result.stderr.startswith("dlperf-tui: ")
+    assert result.stderr.count("\n") == 1, result.stderr
+    return result.stderr
+
+
+def play(path, *steps):
+    """The screen after scripted keys; see tui/play.c."""
+    command = [BUILD / "tests/play", path, *(word for step in steps for word in step.split(" "))]
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600, check=False)
+    assert result.returncode == 0, result.stderr
+    return result.stdout

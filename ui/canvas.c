@@ -122,6 +122,20 @@ void canvas_add_attributes(Canvas *canvas, Rect area, uint16_t attributes) {
             canvas->cells[y * canvas->width + x].style.attributes |= attributes;
 }
 
+size_t canvas_cost(const Canvas *canvas) {
+    enum { COLOUR_BYTES = 11, RESET_BYTES = 9, GLYPH_BYTES = 3 };
+    size_t cost = 0;
+    for (const Cell *cell = canvas->cells + 1; cell < canvas->cells + canvas->width * canvas->height;
+         cell++) {
+        Style style = cell->style, before = cell[-1].style;
+        int colours = (style.foreground != DEFAULT_COLOUR) + (style.background != DEFAULT_COLOUR);
+        if (memcmp(&style, &before, sizeof style) != 0)
+            cost += colours ? colours * COLOUR_BYTES : RESET_BYTES;
+        cost += cell->character > 0x7f ? GLYPH_BYTES : cell->character != ' ' || colours;
+    }
+    return cost;
+}
+
 void pen_write(Pen *pen, Role role, const char *text) {
     pen->x += canvas_text(pen->canvas, pen->x, pen->y, pen->end - pen->x, text,
                           theme_text(&pen->canvas->theme, role));

@@ -33,6 +33,9 @@ int canvas_name(Canvas *canvas, int x, int y, int width, const char *name, Style
 const char *canvas_text_line(Canvas *canvas, int x, int y, int width, const char *text, Style style);
 void canvas_add_attributes(Canvas *canvas, Rect area, uint16_t attributes);
 
+/* About how many bytes a terminal needs to draw the whole canvas. */
+size_t canvas_cost(const Canvas *canvas);
+
 /* Writes pieces of text one after another along a line, up to `end`. */
 typedef struct {
     Canvas *canvas;

@@ -1,6 +1,5 @@
 #include "cli/cli.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -21,7 +20,7 @@ static void print_help(FILE *out) {
           out);
 }
 
-static int dispatch(int argc, char **argv) {
+int main(int argc, char **argv) {
     if (argc < 2) {
         print_help(stderr);
         return STATUS_USAGE;
@@ -40,13 +39,4 @@ static int dispatch(int argc, char **argv) {
     if (*argv[1] != '-' && !strpbrk(argv[1], "./") && access(argv[1], F_OK))
         usage_error(NULL, "'%s' is neither a command nor a file", argv[1]);
     return view_command.run(argc, argv);
-}
-
-int main(int argc, char **argv) {
-    int status = dispatch(argc, argv);
-    if (fflush(stdout) || ferror(stdout)) {
-        tell_user("cannot write the output: %s", strerror(errno));
-        return status ? status : STATUS_FAILURE;
-    }
-    return status;
 }

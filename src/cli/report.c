@@ -97,11 +97,9 @@ static int report(int argc, char **argv) {
     bool ok = (!predict || find_network(profile, predict, &wanted.focus, &error)) &&
               check_focus(profile_catalog(profile), &wanted.focus, &error);
     if (ok)
-        report_write(stdout, profile, &wanted);
+        ok = report_write(stdout, profile, &wanted, &error);
     else
         error_format(&error, "%s: %s", path, error.message);
-    if (profile_failure(profile))
-        ok = error_set(&error, "%s", profile_failure(profile));
     profile_close(profile);
     return ok ? STATUS_OK : fail(&error, STATUS_FAILURE);
 }

@@ -2,21 +2,24 @@
 #include "base/units.h"
 #include "report/section.h"
 
+#include <errno.h>
 #include <string.h>
 
 const char *const report_format_names[] = {"text", "json", "csv", "md"};
 
-void report_write(FILE *out, Profile *profile, const ReportOptions *options) {
+bool report_write(FILE *out, Profile *profile, const ReportOptions *options, Error *error) {
     static void (*const writers[FORMAT_COUNT])(Buffer *, const Report *) = {write_text, write_json, write_csv,
                                                                             write_markdown};
     Report report;
     Buffer text = {0};
     report_build(&report, profile, options);
     writers[options->format](&text, &report);
-    if (!profile_failure(profile))
-        fputs(buffer_text(&text), out);
+    bool ok = !profile_failure(profile) || error_set(error, "%s", profile_failure(profile));
+    if (ok && (fputs(buffer_text(&text), out) == EOF || fflush(out)))
+        ok = error_set(error, "cannot write the report: %s", strerror(errno));
     array_free(&text);
     report_free(&report);
+    return ok;
 }
 
 void append_readable(Buffer *out, const Value *value) {

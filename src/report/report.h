@@ -33,6 +33,6 @@ typedef struct {
 } ReportOptions;
 
 /* Writes nothing if the profile turns out to be damaged. */
-void report_write(FILE *out, Profile *profile, const ReportOptions *options);
+bool report_write(FILE *out, Profile *profile, const ReportOptions *options, Error *error);
 /* At most ten lines, for the end of a run. */
 void report_write_brief(FILE *out, Profile *profile, const char *path);

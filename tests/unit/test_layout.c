@@ -30,7 +30,7 @@ static void tiles_cover_their_area_without_overlap(void **state) {
         int cells = 0;
         for (size_t i = 0; i < count; i++) {
             assert_true(tiles[i].width >= 0 && tiles[i].height >= 0);
-            assert_true(weights[i] || !(tiles[i].width * tiles[i].height));
+            assert_true(weights[i] || !tiles[i].width || !tiles[i].height);
             for (int y = tiles[i].y; y < tiles[i].y + tiles[i].height; y++)
                 for (int x = tiles[i].x; x < tiles[i].x + tiles[i].width; x++, cells++)
                     assert_true(rect_contains(area, x, y) && !covered[y][x]++);

@@ -52,7 +52,8 @@ bool timeline_select_gpu_work(Timeline *timeline);
 /* Whether the selection launched this GPU operation. */
 bool timeline_launched(const Timeline *timeline, const StoredEvent *operation);
 void timeline_draw_header(Timeline *timeline, Canvas *canvas);
-void timeline_draw_lanes(Timeline *timeline, Canvas *canvas, const Line *line, int y);
+/* A `thrifty` line keeps to one colour, which takes far fewer bytes. */
+void timeline_draw_lanes(Timeline *timeline, Canvas *canvas, const Line *line, int y, bool thrifty);
 void timeline_draw_counter(const Timeline *timeline, Canvas *canvas, uint32_t id, int y);
 void timeline_describe_counter(const Timeline *timeline, Pen *pen, uint32_t id);
 extern const char *const counter_titles[COUNTER_KIND_COUNT];

@@ -69,7 +69,7 @@ static void draw_row_name(const Timeline *timeline, Canvas *canvas, const Line *
                              : ROLE_FAINT);
 }
 
-static void draw_lines(Timeline *timeline, Canvas *canvas) {
+static void draw_lines(Timeline *timeline, Canvas *canvas, bool thrifty) {
     Rect area = timeline->lanes_area;
     if (!timeline->rows.lines.count)
         pen_write(&(Pen){canvas, 1, area.y + 1, canvas->width}, ROLE_TEXT, "This profile has no events.");
@@ -88,7 +88,7 @@ static void draw_lines(Timeline *timeline, Canvas *canvas) {
             draw_heading(timeline, canvas, line->group, y, at_cursor);
         }
         if (line->lane_count)
-            timeline_draw_lanes(timeline, canvas, line, y);
+            timeline_draw_lanes(timeline, canvas, line, y, thrifty);
     }
 }
 
@@ -139,7 +139,12 @@ static void draw_details(Timeline *timeline, Canvas *canvas) {
 
 void timeline_draw(Timeline *timeline, Canvas *canvas) {
     timeline_draw_header(timeline, canvas);
-    draw_lines(timeline, canvas);
+    draw_lines(timeline, canvas, false);
+    /* Keeps a 200x50 frame under 30 kB however crowded it is, for slow links. */
+    enum { BYTES_A_CELL = 3, LEAST_BUDGET = 26000 };
+    if (canvas_cost(canvas) >
+        MAX((size_t)timeline->lanes_area.width * timeline->lanes_area.height * BYTES_A_CELL, LEAST_BUDGET))
+        draw_lines(timeline, canvas, true);
     draw_divider(timeline, canvas);
     draw_details(timeline, canvas);
 }

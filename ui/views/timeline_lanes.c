@@ -135,17 +135,24 @@ static int count_colour_changes(const Painter *painter) {
     return changes;
 }
 
+/* Muted only if all the cells are. */
+static Hue commonest_hue(const Painter *painter, int first, int end) {
+    int weights[HUE_COUNT] = {0};
+    Hue winner = HUE_MUTED;
+    for (const Spot *spot = painter->spots + first; spot < painter->spots + end; spot++)
+        if (spot->hue != HUE_MUTED && (weights[spot->hue] += spot->bucket.busy) > weights[winner])
+            winner = spot->hue;
+    return winner;
+}
+
 /* Where hues change at nearly every cell, each block of cells takes the hue that covers most of it.
  * Named bars, and the difference between muted and not, are kept. */
 static void calm_colours(Painter *painter) {
     for (int block = 2; block <= 16 && count_colour_changes(painter) > MOST_COLOUR_CHANGES; block *= 2) {
         for (int first = -(int)(painter->timeline->viewport.first_cell % block); first < painter->count;
              first += block) {
-            int weights[HUE_COUNT] = {0}, end = MIN(first + block, painter->count);
-            Hue winner = HUE_MUTED;
-            for (const Spot *spot = painter->spots + MAX(first, 0); spot < painter->spots + end; spot++)
-                if (spot->hue != HUE_MUTED && (weights[spot->hue] += spot->bucket.busy) > weights[winner])
-                    winner = spot->hue;
+            int end = MIN(first + block, painter->count);
+            Hue winner = commonest_hue(painter, MAX(first, 0), end);
             for (Spot *spot = painter->spots + MAX(first, 0); spot < painter->spots + end; spot++)
                 if (spot->hue != HUE_MUTED && spot->run && spot->run < NARROWEST_NAMED)
                     spot->hue = winner;
@@ -204,6 +211,34 @@ static void paint_bar(Painter *painter, int x, bool underline) {
         paint_title(painter, x, edged, style);
 }
 
+static void paint_spots(Painter *painter) {
+    for (int x = 0; x < painter->count; x++) {
+        const Spot *spot = &painter->spots[x];
+        /* With few colours or none, muting does not show. */
+        bool underline = spot->related && painter->canvas->theme.palette != PALETTE_256;
+        if (spot->solid && spot->run)
+            paint_bar(painter, x, underline);
+        else if (spot->bucket.busy && !spot->solid)
+            paint_glyph(painter, x, underline);
+    }
+}
+
+/* Only wide bars keep their own colour and name. */
+static void paint_in_one_colour(Painter *painter) {
+    enum { NARROWEST_KEPT = 12 };
+    Style ink = theme_ink(&painter->canvas->theme, commonest_hue(painter, 0, painter->count));
+    for (int x = 0; x < painter->count; x++) {
+        const Spot *spot = &painter->spots[x];
+        if (spot->run >= NARROWEST_KEPT) {
+            paint_bar(painter, x, false);
+            x += spot->run - 1;
+        } else {
+            canvas_put(painter->canvas, GUTTER_WIDTH + x, painter->y,
+                       spot->bucket.busy ? level_glyph(spot->bucket.busy * 7 / 8, FULL_SHARE) : ' ', ink);
+        }
+    }
+}
+
 static void paint_selection(Painter *painter) {
     Timeline *timeline = painter->timeline;
     const StoredEvent *event = &timeline->selection;
@@ -222,20 +257,16 @@ static void paint_selection(Painter *painter) {
     array_free(&title);
 }
 
-void timeline_draw_lanes(Timeline *timeline, Canvas *canvas, const Line *line, int y) {
+void timeline_draw_lanes(Timeline *timeline, Canvas *canvas, const Line *line, int y, bool thrifty) {
     Painter painter = {timeline, canvas, line, y, timeline->viewport.columns, 0, NULL};
     painter.spots = memory_new((size_t)painter.count, sizeof *painter.spots);
     compose(&painter);
     classify(&painter, relate(&painter, timeline->catalog->lanes.items[line->first_lane].row));
-    calm_colours(&painter);
-    for (int x = 0; x < painter.count; x++) {
-        const Spot *spot = &painter.spots[x];
-        /* With few colours or none, muting does not show. */
-        bool underline = spot->related && canvas->theme.palette != PALETTE_256;
-        if (spot->solid && spot->run)
-            paint_bar(&painter, x, underline);
-        else if (spot->bucket.busy && !spot->solid)
-            paint_glyph(&painter, x, underline);
+    if (thrifty) {
+        paint_in_one_colour(&painter);
+    } else {
+        calm_colours(&painter);
+        paint_spots(&painter);
     }
     paint_selection(&painter);
     free(painter.spots);
