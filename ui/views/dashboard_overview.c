@@ -92,8 +92,10 @@ static void draw_efficiency(const Measure *measure, Pen pen) {
 }
 
 static void draw_breakdown(Pen pen, const char *name, Parts parts) {
-    pen_printf(&pen, ROLE_TEXT, "%s ", name);
+    enum { ROOMY = 60 };
     Pen below = {pen.canvas, pen.x, pen.y + 1, pen.end};
+    pen_printf(&pen, ROLE_TEXT, "%s ", name);
+    below.x = pen.end - pen.x >= ROOMY ? pen.x : below.x;
     draw_bar(&pen, &parts, pen.end - pen.x);
     draw_legend(&below, &parts);
 }
