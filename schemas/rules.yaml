@@ -16,7 +16,7 @@ predict_functions:
   - "inference"
   - "ExecutionContext::enqueue*"
 
-# Module classes that are not networks, even when they are outermost.
+# Module classes that are not networks, and hold none, even when they are outermost.
 losses: ["*Loss", "*Criterion"]
 
 # Ranges that run the backward pass. Nothing inside one is a predict function.
@@ -37,6 +37,9 @@ library_domains: ["cuDNN", "cuBLAS", "dnnl::primitive::execute"]
 
 # Kernels whose time is communication, not compute.
 communication_kernels: ["*nccl*", "*rccl*", "*cross_device_reduce*"]
+
+# Kernels whose own name says nothing. They are called by their first template argument.
+kernel_wrappers: ["Kernel", "Kernel[0-9]", "device_kernel"]
 
 graph_launches: ["cudaGraphLaunch*", "cuGraphLaunch*", "hipGraphLaunch*"]
 
@@ -65,7 +68,7 @@ categories:
        "*_conv[0-9a-df-z]*", "*fprop*", "*dgrad*", "*wgrad*", "*winograd*", "*scudnn*", "*hcudnn*", "igemm_*",
        "*im2col*", "*col2im*", "fft2d_*", "compute*OffsetsKernel*"]
   - matmul:
-      ["*gemm*", "*gemv*", "*matmul*", "nvjet*", "Cijk_*", "*splitKreduce*", "dot_kernel", "triton_tem_*",
+      ["gemm*", "*[!b]gemm*", "*gemv*", "*matmul*", "nvjet*", "Cijk_*", "*splitKreduce*", "dot_kernel", "triton_tem_*",
        "*linear", "Linear*", "*::linear*", "*FullyConnected*", "Dense", "*MLP", "*FeedForward*",
        "*::mm", "*::bmm", "*::addmm", "*::baddbmm", "*::addmv", "*::mv", "*::dot", "*::_addmm_*",
        "*::_scaled_mm", "*::einsum"]

@@ -86,7 +86,7 @@ static void switch_view(App *app, ViewKind view) {
     const Timeline *timeline = &app->timeline;
     bool moved = !dashboard_was_opened_on(
         &app->dashboard, timeline->has_selection ? &timeline->selection : NULL, timeline->mark);
-    if (view == VIEW_DASHBOARD && app->view != view && moved && !app->came_from_dashboard)
+    if (view == VIEW_DASHBOARD && app->view != view && moved)
         open_dashboard(app);
     app->view = view;
     app->came_from_dashboard = false;
@@ -107,7 +107,8 @@ static void act_in_timeline(App *app, Action action, Key key) {
         app->came_from_dashboard = false;
         open_dashboard(app);
     } else if (action == ACTION_BACK && app->came_from_dashboard) {
-        switch_view(app, VIEW_DASHBOARD);
+        app->came_from_dashboard = false;
+        app->view = VIEW_DASHBOARD;
     } else if (action == ACTION_SEARCH || action == ACTION_FILTER) {
         prompt_open(&app->prompt, action, action == ACTION_SEARCH ? "Search" : "Filter");
     } else {

@@ -240,6 +240,8 @@ typedef struct {
     Measure measure;
 } Scope;
 
+typedef ARRAY(Scope) ScopeArray;
+
 /* When the scope and all that it launched are over. */
 static inline int64_t scope_finish(const Scope *scope) {
     return MAX(scope->end, scope->gpu_end);

@@ -63,8 +63,6 @@ void profile_scan(Profile *profile, uint32_t lane, int64_t start, int64_t end, E
 
 Account profile_account(Profile *profile, uint32_t device, int64_t start, int64_t end);
 
-typedef ARRAY(Scope) ScopeArray;
-
 bool profile_scope(Profile *profile, ScopeKind kind, uint32_t id, Scope *scope);
 /* The nearest scope strictly after or before (start, id), of one network or loop, or of any for NO_ID. */
 bool profile_scope_beside(Profile *profile, ScopeKind kind, uint32_t owner, int64_t start, int64_t id,

@@ -27,7 +27,7 @@ typedef struct {
     Pool labels;
     ARRAY(Layer) layers;
     ARRAY(Lane) lanes;
-    ARRAY(Scope) scopes[SCOPE_KIND_COUNT];
+    ScopeArray scopes[SCOPE_KIND_COUNT];
     IdArray scope_events[SCOPE_KIND_COUNT];
     ARRAY(Network) networks;
     ARRAY(Loop) loops;

@@ -15,8 +15,10 @@ typedef struct {
 
 typedef ARRAY(Open) Stack;
 
+enum { DEEPEST_LOOP = 16 };
+
 /* The first SOURCE_COUNT stacks hold layer ranges, by source. */
-enum { STACK_CALLS = SOURCE_COUNT, STACK_ITERATIONS, STACK_LOOPS, STACK_BACKWARD, STACK_COUNT };
+enum { STACK_CALLS = SOURCE_COUNT, STACK_ITERATIONS, STACK_LOOPS, STACK_NO_NETWORKS, STACK_COUNT };
 
 typedef struct {
     Analysis *analysis;
@@ -34,6 +36,12 @@ static Open *top(Walker *walker, int stack) {
 static void close_before(Stack *stack, int64_t end) {
     while (stack->count && array_last(stack)->end < end)
         stack->count--;
+}
+
+/* Rounding can make a range overlap the one before it, or outlast the one around it. Its middle tells which.
+ */
+static bool encloses(const Open *range, const Event *event) {
+    return range && range->end > event->start + (event->end - event->start) / 2;
 }
 
 static void open_range(Walker *walker, int stack, uint32_t event, const Meaning *meaning, uint32_t id) {
@@ -122,6 +130,15 @@ static void open_loop_or_iteration(Walker *walker, uint32_t id, const Meaning *m
     /* One that this outlasts, if only by rounding, is the one before it and not one around it. */
     int64_t end = analysis_event(walker->analysis, id)->end;
     close_before(&walker->stacks[STACK_ITERATIONS], end);
+    /* Each level costs a pass over its events, and a missing pop would nest every iteration in the last. */
+    if (meaning->is_iteration && walker->stacks[STACK_ITERATIONS].count >= DEEPEST_LOOP) {
+        trace_anomaly(
+            walker->analysis->trace, "loop-too-deep", 1,
+            "Iterations nested over %d deep are shown as plain ranges. Check that each one is ended.",
+            DEEPEST_LOOP);
+        label->row = ROW_FUNCTIONS;
+        return;
+    }
     if (!meaning->is_iteration) {
         open_range(walker, STACK_LOOPS, id, meaning, loop_for(walker, meaning->loop));
         return;
@@ -136,6 +153,9 @@ static void open_loop_or_iteration(Walker *walker, uint32_t id, const Meaning *m
 /* Every layer range is labelled a leaf at first, and the one around it loses that. */
 static void open_layer(Walker *walker, uint32_t id, const Meaning *meaning, Label *label) {
     const Open *around = best_layer_range(walker);
+    if (!encloses(around, analysis_event(walker->analysis, id)) && around &&
+        around->meaning->source >= meaning->source)
+        around = NULL;
     if (around && around->meaning->source < meaning->source) {
         label->row = ROW_OPERATORS;
         open_range(walker, meaning->source, id, meaning, NO_ID);
@@ -213,11 +233,12 @@ static void visit_host_event(Walker *walker, uint32_t id) {
     if (event->flags & FLAG_DETACHED) {
         label.row = ROW_FUNCTIONS;
     } else {
-        if (meaning->is_backward)
-            open_range(walker, STACK_BACKWARD, id, meaning, NO_ID);
+        if (meaning->excludes_networks)
+            open_range(walker, STACK_NO_NETWORKS, id, meaning, NO_ID);
         if (meaning->loop)
             open_loop_or_iteration(walker, id, meaning, &label);
-        if (meaning->network && !top(walker, STACK_CALLS) && !top(walker, STACK_BACKWARD)) {
+        if (meaning->network && !encloses(top(walker, STACK_CALLS), event) &&
+            !top(walker, STACK_NO_NETWORKS)) {
             open_call(walker, id, meaning);
             label.flags |= FLAG_PREDICT;
         }

@@ -92,7 +92,15 @@ void join_launches(Analysis *analysis) {
             array_push(&calls, (Candidate){key_of(analysis, id), trace->events.items[id].start, id});
     array_sort(&calls, by_key_and_start);
 
-    int64_t unlaunched = 0, early = 0;
+    int64_t unlaunched = 0, early = 0, shared = 0;
+    for (size_t i = 1; i < calls.count; i++)
+        shared += calls.items[i].key == calls.items[i - 1].key &&
+                  analysis_track(analysis, calls.items[i].event)->process !=
+                      analysis_track(analysis, calls.items[i - 1].event)->process;
+    trace_anomaly(
+        trace, "ambiguous-launch", shared,
+        "Processes in one file use the same correlation ids, and its GPU work names no process, so some may be "
+        "credited to the wrong one. Import each process's own file instead.");
     for (uint32_t id = 0; id < trace->events.count; id++) {
         const Event *event = &trace->events.items[id];
         if (!kind_is_gpu_operation(event->kind))

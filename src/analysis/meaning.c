@@ -18,12 +18,23 @@ static void make_layer(const Meanings *meanings, Meaning *meaning, LayerSource s
     meaning->row = ROW_LAYERS;
 }
 
-static void read_kernel(const Meanings *meanings, Meaning *meaning, const char *name) {
+static StringId kernel_type(const Meanings *meanings, const char *signature) {
     Buffer function = {0};
-    text_append_function_name(&function, name);
-    StringId type = trace_string(meanings->trace, buffer_text(&function));
+    text_append_function_name(&function, signature);
+    const char *argument = strchr(signature, '<'), *type = buffer_text(&function);
+    size_t length = argument ? strcspn(++argument, "<>,") : 0;
+    if (length && rules_match(meanings->rules, RULE_KERNEL_WRAPPER, type)) {
+        function.count = 0;
+        buffer_append(&function, argument, length);
+        type = text_without_namespace(buffer_text(&function));
+    }
+    StringId id = trace_string(meanings->trace, type);
     array_free(&function);
-    make_layer(meanings, meaning, SOURCE_KERNEL, meaning->name, type);
+    return id;
+}
+
+static void read_kernel(const Meanings *meanings, Meaning *meaning, const char *name) {
+    make_layer(meanings, meaning, SOURCE_KERNEL, meaning->name, kernel_type(meanings, name));
     meaning->title = meaning->layer_type;
 
     if (meaning->category == CATEGORY_OTHER || meaning->category == CATEGORY_ELEMENTWISE) {
@@ -58,8 +69,8 @@ static void read_module(const Meanings *meanings, Meaning *meaning, const char *
     StringId type =
         trace_intern(meanings->trace, instance, numbered ? (size_t)(suffix - instance) : strlen(instance));
     make_layer(meanings, meaning, SOURCE_MODULE, trace_string(meanings->trace, instance), type);
-    if (!rules_match(meanings->rules, RULE_LOSS, trace_text(meanings->trace, type)))
-        meaning->network = meaning->layer_type;
+    meaning->excludes_networks = rules_match(meanings->rules, RULE_LOSS, trace_text(meanings->trace, type));
+    meaning->network = meaning->layer_type;
 }
 
 /* TYPE:NAME, where the type may itself hold "::". */
@@ -129,7 +140,7 @@ static void read_range(const Meanings *meanings, Meaning *meaning, EventKind kin
     if (read_annotation(meanings, meaning, name))
         return;
 
-    meaning->is_backward = rules_match(rules, RULE_BACKWARD, name);
+    meaning->excludes_networks = rules_match(rules, RULE_BACKWARD, name);
     if (rules_match(rules, RULE_OPERATOR, name) ||
         (kind == EVENT_OPERATOR && strstr(name, "::") && !rules_match(rules, RULE_OPERATOR_WRAPPER, name)))
         read_operator(meanings, meaning, name);

@@ -14,7 +14,8 @@ typedef struct {
     StringId network, loop, layer_name, layer_type;
     LayerSource source;
     bool is_iteration; /* then `loop` names its loop if no loop range is around it */
-    bool needs_loop_range, is_backward;
+    bool needs_loop_range;
+    bool excludes_networks; /* a loss or the backward pass: nothing in it is a predict function */
 } Meaning;
 
 typedef struct {

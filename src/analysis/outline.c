@@ -1,6 +1,7 @@
 /* Picks the main network, loop and thread, the working window, and the place to open on. */
 #include "analysis/measure.h"
 #include "analysis/passes.h"
+#include "analysis/statistics.h"
 
 static uint32_t main_network(const Analysis *analysis) {
     const Network *best = NULL;
@@ -12,29 +13,17 @@ static uint32_t main_network(const Analysis *analysis) {
 }
 
 static uint32_t main_loop(const Analysis *analysis) {
-    const Loop *best = NULL;
-    array_each (loop, &analysis->loops)
+    const Loop *best = NULL, *repeating = NULL;
+    array_each (loop, &analysis->loops) {
         if (loop->iterations && (!best || loop->total_ns > best->total_ns))
             best = loop;
-    return best ? (uint32_t)(best - analysis->loops.items) : NO_ID;
-}
-
-static void find_working_window(Analysis *analysis) {
-    Outline *outline = &analysis->outline;
-    ScopeKind kind = outline->main_loop != NO_ID ? SCOPE_ITERATION : SCOPE_CALL;
-    const Scope *last = NULL;
-    int64_t start = INT64_MAX, end = 0;
-    array_each (scope, &analysis->scopes[kind]) {
-        if (kind == SCOPE_ITERATION && scope->owner != outline->main_loop)
-            continue;
-        start = MIN(start, scope->start);
-        end = MAX(end, scope->gpu_end);
-        last = !last || scope->start >= last->start ? scope : last;
+        if (loop->last_number > 1 && (!repeating || loop->total_ns > repeating->total_ns))
+            repeating = loop;
     }
-    if (last && (!last->measure.operations || end <= last->start))
-        end = MAX(end, last->end);
-    outline->window_start = last ? start : 0;
-    outline->window_end = last ? end : analysis->trace->run.duration_ns;
+    /* In a run of one epoch, the batches are the iterations. */
+    if (best && repeating && repeating->depth > best->depth && repeating->total_ns >= best->total_ns / 2)
+        best = repeating;
+    return best ? (uint32_t)(best - analysis->loops.items) : NO_ID;
 }
 
 static const Scope *main_iteration_around(const Analysis *analysis, const Scope *scope) {
@@ -93,7 +82,9 @@ void outline_profile(Analysis *analysis) {
     Outline *outline = &analysis->outline;
     outline->main_network = main_network(analysis);
     outline->main_loop = main_loop(analysis);
-    find_working_window(analysis);
+    const ScopeArray *scopes = &analysis->scopes[outline->main_loop != NO_ID ? SCOPE_ITERATION : SCOPE_CALL];
+    if (!find_working_window(scopes, outline->main_loop, &outline->window_start, &outline->window_end))
+        outline->window_end = analysis->trace->run.duration_ns;
 
     const Scope *call = last_complete(analysis, SCOPE_CALL, outline->main_network);
     const Scope *iteration = call ? main_iteration_around(analysis, call)

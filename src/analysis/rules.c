@@ -21,6 +21,7 @@ static const char *const top_keys[] = {
     [RULE_ENGINE_DOMAIN] = "engine_domains",
     [RULE_LIBRARY_DOMAIN] = "library_domains",
     [RULE_COMMUNICATION] = "communication_kernels",
+    [RULE_KERNEL_WRAPPER] = "kernel_wrappers",
     [RULE_GRAPH_LAUNCH] = "graph_launches",
     [RULE_API_CALL] = "api_calls",
     [RULE_CATEGORY] = "categories",

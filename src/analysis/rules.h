@@ -14,6 +14,7 @@ typedef enum {
     RULE_ENGINE_DOMAIN,
     RULE_LIBRARY_DOMAIN,
     RULE_COMMUNICATION,
+    RULE_KERNEL_WRAPPER,
     RULE_GRAPH_LAUNCH,
     RULE_API_CALL, /* gives a CpuPart */
     RULE_CATEGORY, /* gives a Category */

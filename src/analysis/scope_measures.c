@@ -20,10 +20,12 @@ static Measure finish_range(const Analysis *analysis, Measurer *measurer, uint32
     return measurer_finish(measurer, range->start, range->end, analysis->accounts);
 }
 
-static Measure measure_range(const Analysis *analysis, Measurer *measurer, uint32_t id) {
+/* Where two calls overlap, a launch is only one's. `call` is NO_ID for any other range. */
+static Measure measure_range(const Analysis *analysis, Measurer *measurer, uint32_t id, uint32_t call) {
     Slice slice = launches_during(analysis, id);
     for (size_t i = slice.first; i < slice.end; i++)
-        add_event(analysis, measurer, analysis->launches.items[i].operation);
+        if (call == NO_ID || analysis->links[analysis->launches.items[i].operation].call == call)
+            add_event(analysis, measurer, analysis->launches.items[i].operation);
     return finish_range(analysis, measurer, id);
 }
 
@@ -57,7 +59,11 @@ static void measure_iterations(Analysis *analysis, Measurer *measurer) {
     free(starts);
 }
 
-static uint32_t outermost_annotation(const Analysis *analysis, uint32_t event) {
+/* `known` is that of an earlier event, which spares the walk through a deep stack. */
+static uint32_t outermost_annotation(const Analysis *analysis, uint32_t event, uint32_t known) {
+    if (known != NO_ID && analysis_event(analysis, known)->track == analysis_event(analysis, event)->track &&
+        analysis_event(analysis, known)->end >= analysis_event(analysis, event)->end)
+        return known;
     uint32_t outermost = NO_ID;
     while ((event = analysis->links[event].parent) != NO_ID)
         if (analysis_event(analysis, event)->kind == EVENT_RANGE ||
@@ -79,13 +85,13 @@ static void measure_calls(Analysis *analysis, Measurer *measurer) {
     int64_t measured_ns = 0;
     array_each (call, &analysis->scopes[SCOPE_CALL]) {
         uint32_t event = analysis->scope_events[SCOPE_CALL].items[call->id], entry;
-        set_measure(call, measure_range(analysis, measurer, event), measurer);
+        set_measure(call, measure_range(analysis, measurer, event, call->id), measurer);
         if (call->iteration != NO_ID) {
             entry = analysis->scope_events[SCOPE_ITERATION].items[call->iteration];
             call->entry_ns = analysis->scopes[SCOPE_ITERATION].items[call->iteration].measure.network_ns;
-        } else if ((entry = outermost_annotation(analysis, event)) != NO_ID) {
+        } else if ((entry = outermost_annotation(analysis, event, measured_entry)) != NO_ID) {
             if (entry != measured_entry)
-                measured_ns = measure_range(analysis, measurer, measured_entry = entry).network_ns;
+                measured_ns = measure_range(analysis, measurer, measured_entry = entry, NO_ID).network_ns;
             call->entry_ns = measured_ns;
         } else {
             call->entry_ns = analysis->trace->run.duration_ns;
@@ -94,13 +100,6 @@ static void measure_calls(Analysis *analysis, Measurer *measurer) {
         call->entry_name = without_step_number(analysis, entry);
         call->entry_start = analysis_event(analysis, entry)->start;
     }
-}
-
-static ScopeList *group_by_owner(const Analysis *analysis, ScopeKind kind, size_t owners) {
-    ScopeList *groups = memory_new(owners, sizeof *groups);
-    array_each (scope, &analysis->scopes[kind])
-        array_push(&groups[scope->owner], scope);
-    return groups;
 }
 
 /* The median cannot exceed itself, so some iterations always remain. */
@@ -121,14 +120,14 @@ void measure_scopes(Analysis *analysis, const Rules *rules) {
     measure_calls(analysis, &measurer);
     measurer_free(&measurer);
 
-    ScopeList *calls = group_by_owner(analysis, SCOPE_CALL, analysis->networks.count);
+    ScopeList *calls = group_by_owner(&analysis->scopes[SCOPE_CALL], analysis->networks.count);
     for (size_t i = 0; i < analysis->networks.count; i++) {
         network_sum_up(&analysis->networks.items[i], &calls[i]);
         array_free(&calls[i]);
     }
     free(calls);
 
-    ScopeList *iterations = group_by_owner(analysis, SCOPE_ITERATION, analysis->loops.count);
+    ScopeList *iterations = group_by_owner(&analysis->scopes[SCOPE_ITERATION], analysis->loops.count);
     for (size_t i = 0; i < analysis->loops.count; i++) {
         Loop *loop = &analysis->loops.items[i];
         loop_sum_up(loop, &iterations[i]);

@@ -13,6 +13,28 @@ int64_t percentile(TimeArray *values, int percent) {
     return values->items[MIN(values->count * (size_t)percent / 100, values->count - 1)];
 }
 
+ScopeList *group_by_owner(const ScopeArray *scopes, size_t owners) {
+    ScopeList *groups = memory_new(owners, sizeof *groups);
+    array_each (scope, scopes)
+        array_push(&groups[scope->owner], scope);
+    return groups;
+}
+
+bool find_working_window(const ScopeArray *scopes, uint32_t owner, int64_t *start, int64_t *end) {
+    const Scope *last = NULL;
+    *start = *end = 0;
+    array_each (scope, scopes) {
+        if (owner != NO_ID && scope->owner != owner)
+            continue;
+        *start = last ? MIN(*start, scope->start) : scope->start;
+        *end = MAX(*end, scope->gpu_end);
+        last = !last || scope->start >= last->start ? scope : last;
+    }
+    if (last && (!last->measure.operations || *end <= last->start))
+        *end = MAX(*end, last->end);
+    return last;
+}
+
 /* Of one field of Measure, without warm-up. */
 static int64_t median_of(const ScopeList *scopes, size_t offset) {
     TimeArray values = {0};

@@ -217,6 +217,9 @@ static bool judge(Document *document, JsonResult result, Error *error) {
     if (result == JSON_OK && !document->has_event_list && !document->kineto.entries)
         return error_set(error, "%s: this JSON has no trace events; give a PyTorch profiler trace",
                          input->path);
+    if (result == JSON_OK && !has_events && document->kineto.damage_offset)
+        return error_set(error, "%s: byte %" PRIu64 ": none of its events is usable; record it again",
+                         input->path, document->kineto.damage_offset);
     if (result == JSON_OK && !input->broken)
         return true;
 

@@ -20,6 +20,7 @@ typedef struct {
     Pool pids; /* id n is process unowned + 1 + n */
     ARRAY(KinetoName) names;
     ARRAY(OpenEvents) open; /* B events waiting for their E, by track */
+    uint64_t damage_offset; /* of the first entry that was left out as damaged, or 0 */
     int64_t entries;        /* well-formed entries of any phase */
     Buffer scratch;
 } Kineto;

@@ -174,10 +174,16 @@ static uint32_t read_detail(Kineto *kineto, const Arguments *args) {
     return trace_detail(kineto->trace, &detail);
 }
 
+static void note_damage(Kineto *kineto, uint64_t offset) {
+    if (!kineto->damage_offset)
+        kineto->damage_offset = offset;
+}
+
 static bool read_timed(Kineto *kineto, const Fields *fields, EventKind kind, Event *event) {
     int64_t start, duration = 0, correlation;
     if (!json_scaled(fields->ts, 3, &start) ||
         (json_is(fields->phase, "X") && !json_scaled(fields->dur, 3, &duration))) {
+        note_damage(kineto, json_offset(&kineto->json));
         trace_anomaly(kineto->trace, "untimed", 1, "Events with no usable time were left out.");
         return false;
     }
@@ -269,6 +275,7 @@ static void read_metadata(Kineto *kineto, const Fields *fields) {
 }
 
 void kineto_count_damage(Kineto *kineto, uint64_t offset) {
+    note_damage(kineto, offset);
     trace_anomaly(kineto->trace, "malformed-event", 1,
                   "Entries that are not valid events were left out, the first near byte %" PRIu64 " of %s.",
                   offset, kineto->json.input->path);

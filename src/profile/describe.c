@@ -82,9 +82,12 @@ bool describe_bottleneck(Buffer *out, const Measure *measure) {
     int part = largest_part(measure->gpu, GPU_COMMUNICATION, GPU_PART_COUNT);
     if (!measure->operations || measure->gpu[part] * 5 < measure->network_ns)
         return false;
+    int busiest = largest_part(measure->cpu, 0, CPU_PART_COUNT);
+    const char *cause = part == GPU_IDLE ? idle_causes[busiest] : gpu_causes[part];
+    bool few_gaps = (measure->gpu_span_ns - measure->gpu_ns) * 2 < measure->gpu[GPU_IDLE];
+    if (part == GPU_IDLE && busiest == CPU_RETURNED && few_gaps)
+        cause = "mostly before the first operation starts";
     buffer_printf(out, "%s %s: %s", gpu_part_names[part],
-                  format_percent(ratio_of(measure->gpu[part], measure->network_ns), 0).text,
-                  part == GPU_IDLE ? idle_causes[largest_part(measure->cpu, 0, CPU_PART_COUNT)]
-                                   : gpu_causes[part]);
+                  format_percent(ratio_of(measure->gpu[part], measure->network_ns), 0).text, cause);
     return true;
 }

@@ -30,12 +30,13 @@ static bool rank_matches(const Narrowing *narrowing, uint32_t lane) {
 }
 
 static void fit_window(Narrowing *narrowing, const ScopeArray *scopes) {
-    narrowing->start = scopes->count ? INT64_MAX : 0;
-    narrowing->end = 0;
+    int64_t start = INT64_MAX, end = 0;
     array_each (scope, scopes) {
-        narrowing->start = MIN(narrowing->start, scope->start);
-        narrowing->end = MAX(narrowing->end, scope_finish(scope));
+        start = MIN(start, scope->start);
+        end = MAX(end, scope_finish(scope));
     }
+    narrowing->end = MIN(narrowing->end, end);
+    narrowing->start = MIN(MAX(narrowing->start, start), narrowing->end);
 }
 
 /* Keeps the chosen iterations and those nested in them. */
@@ -68,13 +69,20 @@ static void choose_calls(Narrowing *narrowing) {
     if (profile_scope(narrowing->profile, SCOPE_CALL, focus->call, &single))
         array_push(calls, single);
     else if (focus->call == NO_ID)
-        *calls = profile_scopes(narrowing->profile, SCOPE_CALL, narrowing->start, narrowing->end);
+        *calls = profile_scopes(narrowing->profile, SCOPE_CALL, narrowing->by_call ? 0 : narrowing->start,
+                                narrowing->end);
+    const ScopeArray *iterations = &narrowing->scopes[SCOPE_ITERATION];
     size_t kept = 0;
-    array_each (call, calls)
+    array_each (call, calls) {
+        /* A decoding loop lies inside its call, and not around it. */
+        bool meets_iteration =
+            holds(iterations, call->iteration) ||
+            (narrowing->by_call && iterations->count && call->start <= iterations->items->start &&
+             call->end >= iterations->items->end);
         if ((focus->network == NO_ID || call->owner == focus->network) &&
-            rank_matches(narrowing, call->lane) &&
-            (!narrowing->by_iteration || holds(&narrowing->scopes[SCOPE_ITERATION], call->iteration)))
+            rank_matches(narrowing, call->lane) && (!narrowing->by_iteration || meets_iteration))
             calls->items[kept++] = *call;
+    }
     calls->count = kept;
     if (narrowing->by_call)
         fit_window(narrowing, calls);
@@ -127,35 +135,44 @@ static void scan_lanes(Narrowing *narrowing) {
     }
 }
 
-static ScopeList owned_by(const ScopeArray *scopes, size_t owner) {
-    ScopeList list = {0};
-    array_each (scope, scopes)
-        if (scope->owner == owner)
-            array_push(&list, scope);
-    return list;
-}
-
 static void sum_up_scopes(const Narrowing *narrowing, Summary *summary) {
     const Catalog *catalog = narrowing->catalog;
+    ScopeList *calls = group_by_owner(&narrowing->scopes[SCOPE_CALL], catalog->networks.count);
     for (size_t id = 0; id < catalog->networks.count; id++) {
-        ScopeList calls = owned_by(&narrowing->scopes[SCOPE_CALL], id);
         array_push(&summary->networks, catalog->networks.items[id]);
-        network_sum_up(array_last(&summary->networks), &calls);
-        array_free(&calls);
+        network_sum_up(array_last(&summary->networks), &calls[id]);
+        array_free(&calls[id]);
     }
+    free(calls);
+    ScopeList *iterations = group_by_owner(&narrowing->scopes[SCOPE_ITERATION], catalog->loops.count);
     for (size_t id = 0; id < catalog->loops.count; id++) {
-        ScopeList iterations = owned_by(&narrowing->scopes[SCOPE_ITERATION], id);
-        if (iterations.count) {
+        if (iterations[id].count) {
             array_push(&summary->loops, catalog->loops.items[id]);
-            loop_sum_up(array_last(&summary->loops), &iterations);
+            loop_sum_up(array_last(&summary->loops), &iterations[id]);
         }
-        array_free(&iterations);
+        array_free(&iterations[id]);
     }
+    free(iterations);
+}
+
+/* The working window of the chosen scopes, or else the time range, or else the profile's own. */
+static Totals finish_tally(const Narrowing *narrowing) {
+    const Outline *outline = &narrowing->catalog->outline;
+    int64_t start = narrowing->start, end = narrowing->end;
+    for (ScopeKind kind = 0; kind < SCOPE_KIND_COUNT; kind++) {
+        const ScopeArray *scopes = &narrowing->scopes[kind];
+        int64_t first, last;
+        if ((kind == SCOPE_CALL ? narrowing->by_call : narrowing->by_iteration) && scopes->count &&
+            find_working_window(scopes, scopes->items->owner, &first, &last))
+            end = CLAMP(last, start, end);
+    }
+    bool narrowed = narrowing->by_call || narrowing->by_iteration || narrowing->by_time;
+    return tally_finish(narrowing->tally, narrowed ? start : outline->window_start,
+                        narrowed ? end : outline->window_end);
 }
 
 static Summary summarize_window(Narrowing *narrowing) {
     const Focus *focus = narrowing->focus;
-    const Outline *outline = &narrowing->catalog->outline;
     if (narrowing->by_iteration || !focus->layers_only)
         choose_iterations(narrowing);
     if (narrowing->by_call || !focus->layers_only)
@@ -163,10 +180,7 @@ static Summary summarize_window(Narrowing *narrowing) {
     narrowing->tally = tally_new(focus->start, focus->end);
     scan_lanes(narrowing);
 
-    bool has_own_window = narrowing->by_call || narrowing->by_iteration || narrowing->by_time;
-    Summary summary = {.totals = tally_finish(narrowing->tally,
-                                              has_own_window ? narrowing->start : outline->window_start,
-                                              has_own_window ? narrowing->end : outline->window_end)};
+    Summary summary = {.totals = finish_tally(narrowing)};
     if (narrowing->by_time)
         summary.measure = measurer_finish(&narrowing->measurer, narrowing->start, narrowing->end, NULL);
     if (!focus->layers_only)

@@ -223,9 +223,9 @@ static void build_op_types(Report *report) {
 }
 
 static void build_layers(Report *report) {
-    static const Field fields[] = {{"name", "Layer"}, {"type", "Type"}, {"category", NULL},
-                                   {"network", NULL}, {"source", NULL}, {"calls", "Calls"},
-                                   {"gpu_ns", "GPU"}, {"cpu_ns", "CPU"}};
+    static const Field fields[] = {{"name", "Layer"},      {"type", "Type"}, {"category", NULL},
+                                   {"network", "Network"}, {"source", NULL}, {"calls", "Calls"},
+                                   {"gpu_ns", "GPU"},      {"cpu_ns", "CPU"}};
     Section *section = BEGIN(report, SECTION_LAYERS, "Layers", fields);
     share_by_time(report, section);
     array_each (total, &report->summary.totals.layers) {

@@ -36,6 +36,8 @@ def alter(path, statement):
         (b"hello\n", "not a recognised trace"),
         (b'{"name": "package"}', "no trace events"),
         (b"[1, 2]", "no trace events"),
+        (b'{"traceEvents": [{"foo": 1}]}', "none of its events"),
+        (b'[{"ph": "X", "ts": "soon"}]', "none of its events"),
         (b'{"traceEvents": [{"ph": "X", "na', "byte 17"),
         (b"[" * 1000, "nested"),
     ],

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from kineto import US, Trace
-from support import anomalies, by_name, report
+from support import anomalies, by_name, dlperf, report
 
 
 def test_each_nanosecond_goes_to_the_first_part_that_is_running():
@@ -250,6 +250,8 @@ def test_statistics_use_the_upper_median_and_ignore_pytorch_counters():
         ("void bn_fw_tr_1C11_kernel<float>(int)", "normalization"),
         ("ncclDevKernel_AllReduce_Sum", "communication"),
         ("mystery", "other"),
+        ("void fbgemm_gpu::permute_2D_data_kernel<int>(int)", "layout"),
+        ("void fbgemm_gpu::bounds_check_kernel<int>(int)", "other"),
     ],
 )
 def test_kernel_names_give_a_category(kernel, category):
@@ -266,3 +268,67 @@ def test_user_rules_come_before_the_built_in_ones(tmp_path):
     assert report(path)["op_types"][0]["category"] == "attention"
     Path("more.yaml").write_text('communication_kernels: ["*_exchange"]\n')
     assert report(path, "--rules", "more.yaml")["devices"][0]["communication_ns"] == 3 * US
+
+
+def test_a_module_inside_a_loss_is_no_network():
+    trace = Trace().module("Net_0", 0, 10).module("PerceptualLoss_0", 20, 90).module("VGG_0", 30, 80)
+    assert list(by_name(report(trace.save())["networks"])) == ["Net"]
+
+
+def test_neighbours_that_overlap_by_rounding_stay_neighbours():
+    trace = (
+        Trace().module("Net_0", 2000, 2100).module("Outlasts_0", 2050, 2101).range("predict:cpu", 3000, 4001)
+    )
+    for start in range(0, 1000, 100):
+        trace.range("predict:gpu", start, start + 101).launch(start, "k", start + 10, start + 20)
+        trace.range(f"layer:A:a{start}", 3000 + start, 3101 + start)
+    networks = by_name(report(trace.save())["networks"])
+    assert {name: row["calls"] for name, row in networks.items()} == {"gpu": 10, "cpu": 1, "Net": 1}
+    assert (networks["gpu"]["gpu_compute_ns"], networks["gpu"]["efficiency"]) == (100 * US, 1)
+    assert networks["cpu"]["efficiency"] == 1
+
+
+def test_a_loop_inside_a_call_narrows_with_it():
+    trace = Trace().range("predict:generate", 0, 400)
+    for start in (0, 100, 200):
+        trace.range("iteration", start, start + 90).launch(start, "k", start + 5, start + 50)
+    (device,) = report(trace.save(), "--predict", "generate", "--iteration", 2)["devices"]
+    assert (device["compute_ns"], device["window_ns"]) == (45 * US, 50 * US)
+
+
+def test_the_only_iteration_has_the_working_window():
+    path = Trace().range("ProfilerStep#1", 0, 1000).launch(1, "k", 2, 10).save()
+    assert report(path, "--iteration", 1)["devices"] == report(path)["devices"]
+
+
+def test_in_a_single_epoch_the_batches_are_the_main_loop():
+    trace = Trace().range("loop:epochs", 0, 100).range("iteration", 0, 100).range("loop:batches", 0, 95)
+    for start in (0, 30, 60):
+        trace.range("iteration", start, start + 30)
+    assert [row["name"] for row in report(trace.save(), "--iteration", 2)["loops"]] == ["batches"]
+
+
+def test_iterations_that_never_end_do_not_nest_without_limit():
+    trace = Trace()
+    for start in range(20):
+        trace.range("iteration", start, 100)
+    assert anomalies(report(trace.save())) == {"loop-too-deep": 4}
+
+
+def test_processes_that_share_ids_in_one_file_are_flagged():
+    trace = Trace()
+    for pid in (1, 2):
+        trace.correlation = 0
+        trace.call("cudaLaunchKernel", pid, pid + 1, pid=pid).gpu("k", 10, 20, device=pid)
+    assert anomalies(report(trace.save())) == {"ambiguous-launch": 1}
+
+
+def test_a_wrapper_kernel_is_called_by_what_it_wraps():
+    trace = Trace().launch(0, "void cutlass::Kernel2<cutlass_80_gemm_nt>(cutlass_80_gemm_nt::Params)", 2, 3)
+    assert report(trace.save())["op_types"][0]["type"] == "cutlass_80_gemm_nt"
+
+
+@pytest.mark.parametrize(("first", "cause"), [(2, "gaps between"), (80, "before the first operation")])
+def test_idle_time_is_blamed_on_where_it_lies(first, cause):
+    trace = Trace().call("cudaGraphLaunch", 0, 1).gpu("a", first, first + 10).gpu("b", 90, 100)
+    assert cause in dlperf("report", "--section", "networks", trace.save()).stdout

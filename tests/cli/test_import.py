@@ -164,7 +164,8 @@ def test_plain_sql_sees_events_kernels_and_layers_by_name():
     assert set(sql("p.dlperf", "SELECT * FROM layers")) == {
         tuple(row.values())[:8] for row in document["layers"]
     }
-    query = "SELECT layer_type, network, call, loop, stream, grid_x FROM kernels WHERE layer = 'relu3' AND iteration = 2"
+    columns = "layer_type, network, call, loop, stream, grid_x"
+    query = f"SELECT {columns} FROM kernels WHERE layer = 'relu3' AND iteration = 2"
     assert sql("p.dlperf", query) == [("ReLU", "decoder_predict", 2, "images", 7, 4)]
     assert sql("p.dlperf", "PRAGMA application_id") == [(int.from_bytes(b"DLPF", "big"),)]
     assert sql("p.dlperf", "PRAGMA user_version") == [(1,)]

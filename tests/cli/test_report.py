@@ -10,8 +10,8 @@ from support import SYNTHETIC, by_name, dlperf, error_line, report
 STATISTICS = "name calls total_ns min_ns median_ns max_ns"
 PROMISED_FIELDS = {
     "anomalies": "kind count message",
-    "devices": "id ordinal uuid host ranks name span_ns compute_ns communication_ns copy_ns memset_ns idle_ns "
-    "window_ns utilization kernels copies peak_memory_bytes",
+    "devices": "id ordinal uuid host ranks name span_ns compute_ns communication_ns copy_ns memset_ns "
+    "idle_ns window_ns utilization kernels copies peak_memory_bytes",
     "kernels": STATISTICS,
     "api_calls": STATISTICS,
     "ranges": STATISTICS,

@@ -143,7 +143,10 @@ def test_the_dashboard_drills_down_and_comes_back():
         ("Enter o o", r"images · iteration 6 of 6.*Memcpy DtoH"),
         ("Enter o o o", r"Whole run"),
         ("Enter j P", r"call 5 of 6.*›FullyConnected"),
-        ("Enter i", r"iteration 1 of 6"),
+        ("Enter i", r"iteration 1 of 6 · warm-up.*Continued from the start"),
+        ("Enter t p 2", r"call 1 of 6 · warm-up"),
+        ("Enter g Enter Enter", r"GPU time by type"),
+        ("size=40x12 Enter", r"tconv1 +1 +100 µs +21.0 µs"),
         ("Enter l", r"›FullyConnected"),
         ("Enter click=60,11", r"›ReLU"),
         ("Enter t", r"tconv1  TransposedConv2D layer"),
@@ -178,3 +181,19 @@ def test_small_screens_say_so():
 @pytest.mark.parametrize("trace", [None, Trace(), Trace().range("", 5, 5), Trace().gpu("k", 1, 2)])
 def test_random_keys_are_safe(trace):
     assert "1 Timeline" in play(trace.save() if trace else SYNTHETIC, "random=3000 size=80x24")
+
+
+def test_the_headline_does_not_depend_on_the_width():
+    headlines = {play(SYNTHETIC, f"size={width}x24").splitlines()[1][:21] for width in (80, 100, 120, 200)}
+    assert len(headlines) == 1
+
+
+def test_copies_are_not_counted_as_kernels():
+    trace = (
+        Trace()
+        .range("predict:n", 0, 9)
+        .operator("aten::copy_", 0, 5)
+        .launch(1, "Memcpy", 3, 4, category="gpu_memcpy")
+    )
+    assert "in 1 operation" in details(path=trace.save())
+    assert re.search(r"aten::copy_ .* 100.0% +0 ", play("trace.json", "Enter"))

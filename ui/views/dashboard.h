@@ -68,3 +68,8 @@ void dashboard_draw_details(const Dashboard *dashboard, Canvas *canvas);
 static inline bool dashboard_shows_gpu(const Dashboard *dashboard) {
     return !dashboard->prefers_cpu && dashboard->summary.totals.operations.count;
 }
+
+/* Kernels have no CPU time, whatever the switch says. */
+static inline bool dashboard_lists_gpu_time(const Dashboard *dashboard) {
+    return dashboard_shows_gpu(dashboard) || dashboard_node(dashboard, dashboard->depth)->kind == NODE_LAYER;
+}

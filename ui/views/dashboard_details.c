@@ -4,19 +4,28 @@
 #include "views/dashboard.h"
 #include "views/event_facts.h"
 
-enum { CALLS_WIDTH = 7, TIME_WIDTH = 10, SHARE_WIDTH = 7, KERNELS_WIDTH = 9, WIDE_TABLE = 100 };
+enum {
+    CALLS_WIDTH = 7,
+    TIME_WIDTH = 10,
+    SHARE_WIDTH = 7,
+    KERNELS_WIDTH = 9,
+    NARROW_TABLE = 64,
+    WIDE_TABLE = 100
+};
 
 typedef struct {
     const char *name, *type, *calls, *gpu, *cpu, *share, *kernels, *shape;
 } TableRow;
 
 static void draw_table_row(Pen pen, Role role, bool has_gpu, const TableRow *row) {
-    int figures = CALLS_WIDTH + TIME_WIDTH + SHARE_WIDTH + (has_gpu ? TIME_WIDTH + KERNELS_WIDTH : 0);
+    bool roomy = pen.end - pen.x >= NARROW_TABLE;
+    int figures = CALLS_WIDTH + TIME_WIDTH + (has_gpu ? TIME_WIDTH : 0) +
+                  (roomy ? SHARE_WIDTH + (has_gpu ? KERNELS_WIDTH : 0) : 0);
     int room = MAX(pen.end - pen.x - figures, 0);
     int shape = pen.end - pen.x >= WIDE_TABLE ? room / 3 : 0, type = MIN((room - shape) / 2, 30);
     int name = MIN(room - shape - type, 50);
-    /* A row without a type, or whose type is its name, gives the name both columns. */
-    bool has_type = row->type && row->type != row->name;
+    /* A row without a type gives the name both columns. */
+    bool has_type = row->type && roomy;
     pen_column(&pen, role, MAX(has_type ? name - 1 : name + type, 0), row->name);
     pen.x += has_type;
     if (has_type)
@@ -25,6 +34,8 @@ static void draw_table_row(Pen pen, Role role, bool has_gpu, const TableRow *row
     if (has_gpu)
         pen_column(&pen, role, -TIME_WIDTH, row->gpu);
     pen_column(&pen, role, -TIME_WIDTH, row->cpu);
+    if (!roomy)
+        return;
     pen_column(&pen, role, -SHARE_WIDTH, row->share);
     if (has_gpu)
         pen_column(&pen, role, -KERNELS_WIDTH, row->kernels);
@@ -55,7 +66,7 @@ static void draw_node_row(const Dashboard *dashboard, Pen pen, const Node *node)
                        is_layer || dashboard_shows_gpu(dashboard)
                            ? format_percent(share_of(dashboard, node), 1).text
                            : "",
-                       is_layer ? format_count(node->operations).text : "",
+                       is_layer ? format_count(node->kernels).text : "",
                        is_layer ? profile_string(dashboard->profile, layer->shape) : "",
                    });
     array_free(&title);

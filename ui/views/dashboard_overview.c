@@ -15,7 +15,7 @@ static void draw_scope(const Dashboard *dashboard, Pen pen) {
         pen_write_right(&pen, ROLE_TEXT, dashboard->grouping == GROUP_BY_TYPE ? "type" : "category");
         pen_write_right(&pen, ROLE_DIM, " time by ");
     }
-    pen_write_right(&pen, ROLE_TEXT, dashboard_shows_gpu(dashboard) ? " GPU" : " CPU");
+    pen_write_right(&pen, ROLE_TEXT, dashboard_lists_gpu_time(dashboard) ? " GPU" : " CPU");
     if (dashboard->coverage <= COVER_NETWORK) {
         const Network *network = &catalog->networks.items[dashboard->call.owner];
         pen_printf(&pen, ROLE_ACCENT, "◆ %s", profile_string(profile, network->name));
@@ -37,6 +37,14 @@ static void draw_scope(const Dashboard *dashboard, Pen pen) {
     } else {
         pen_write(&pen, ROLE_ACCENT, "Whole run");
     }
+    if (dashboard->coverage != COVER_CALL && dashboard->coverage != COVER_ITERATION)
+        return;
+    const Scope *scope = dashboard->coverage == COVER_CALL ? &dashboard->call : &dashboard->iteration;
+    int64_t rank = catalog_lane_process(catalog, scope->lane)->rank;
+    if (catalog->processes.count > 1 && rank != UNKNOWN)
+        pen_printf(&pen, ROLE_TEXT, " · rank %" PRId64, rank);
+    if (dashboard->iteration.warmup)
+        pen_write(&pen, ROLE_WARNING, " · warm-up");
 }
 
 static void draw_time(const Dashboard *dashboard, Pen pen) {
@@ -53,7 +61,10 @@ static void draw_time(const Dashboard *dashboard, Pen pen) {
         entry_name = network->entry_name;
     }
     Pen below = {pen.canvas, pen.x, pen.y + 1, pen.end};
-    pen_column(&pen, ROLE_TEXT, NAME_WIDTH, is_network ? "Network time" : "Time");
+    pen_column(&pen, ROLE_TEXT, NAME_WIDTH,
+               is_network                               ? "Network time"
+               : dashboard->coverage == COVER_ITERATION ? "CPU and GPU"
+                                                        : "Time");
     pen_write(&pen, ROLE_STRONG, format_duration(measure->network_ns).text);
     if (dashboard->coverage == COVER_PROFILE) {
         if (measure->operations)
@@ -113,7 +124,10 @@ void dashboard_draw_overview(const Dashboard *dashboard, Canvas *canvas) {
     draw_efficiency(measure, (Pen){canvas, area.x, y + 3, split - 2});
 
     if (end - split >= 18) {
-        pen_write(&(Pen){canvas, split, y, end}, ROLE_STRONG, "Runtime breakdown");
+        Pen heading = {canvas, split, y, end};
+        pen_write(&heading, ROLE_STRONG, "Runtime breakdown");
+        if (dashboard->catalog->devices.count > 1 && measure->operations)
+            pen_write(&heading, ROLE_DIM, "  busy = any GPU busy");
         draw_breakdown((Pen){canvas, split, y + 1, end}, "CPU", cpu_parts(measure->cpu));
         Pen gpu = {canvas, split, y + 3, end};
         if (measure->operations) {

@@ -136,12 +136,13 @@ const char *dashboard_next_coverage(Dashboard *dashboard) {
 
 const char *dashboard_step(Dashboard *dashboard, ScopeKind kind, Direction direction) {
     Scope from = kind == SCOPE_CALL ? dashboard->call : dashboard->iteration, next;
-    if (!step_scope(dashboard->profile, kind, from.start, from.id, direction, &next))
-        return no_scope_message(kind);
+    const char *message;
+    if (!step_scope(dashboard->profile, kind, from.start, from.id, direction, &next, &message))
+        return message;
     if (kind == SCOPE_CALL)
         dashboard_cover(dashboard, COVER_CALL, next,
                         scope_or_none(dashboard->profile, SCOPE_ITERATION, next.iteration));
     else
         dashboard_cover(dashboard, COVER_ITERATION, call_within(dashboard, &next), next);
-    return NULL;
+    return message;
 }

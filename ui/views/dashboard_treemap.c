@@ -37,7 +37,7 @@ static void draw_sub_tiles(Painter *painter, const Node *node, Rect area) {
         const char *title = node_title(child, &painter->scratch);
         /* In a tile of Linear layers, only the end of "Linear_10" says anything. */
         const char *own_part = text_width(title) >= tile.width ? text_after(title, node->name) : NULL;
-        if (own_part && *own_part && text_width(own_part) < tile.width)
+        if (own_part && *own_part && tile.width >= NARROWEST_NAMED && text_width(own_part) < tile.width)
             canvas_text(painter->canvas, tile.x + 1, tile.y, tile.width - 1, own_part, style);
         else if (tile.width >= NARROWEST_NAMED)
             canvas_name(painter->canvas, tile.x + 1, tile.y, tile.width - 1, title, style);
@@ -118,8 +118,7 @@ static void draw_list_heading(const Dashboard *dashboard, Canvas *canvas, const 
              what, dashboard->path[dashboard->depth] + 1, parent->children.count);
     Pen pen = {canvas, area.x + 2, area.y - 1, area.x + area.width};
     pen_column(&pen, ROLE_DIM, MAX(area.width - 2 - TIME_WIDTH - SHARE_WIDTH, 0), heading);
-    pen_column(&pen, ROLE_DIM, -TIME_WIDTH,
-               dashboard_shows_gpu(dashboard) || parent->kind == NODE_LAYER ? "GPU" : "CPU");
+    pen_column(&pen, ROLE_DIM, -TIME_WIDTH, dashboard_lists_gpu_time(dashboard) ? "GPU" : "CPU");
     pen_column(&pen, ROLE_DIM, -SHARE_WIDTH, "Share");
 }
 

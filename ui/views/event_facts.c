@@ -45,9 +45,10 @@ static void add_comparison(Facts *facts, const char *key, int64_t ns, int64_t me
 }
 
 static void add_gpu_time(Facts *facts, const Measure *measure) {
-    if (measure->operations)
-        facts_add(facts, "GPU", "%s in %s kernel%s", format_duration(measure->gpu_ns).text,
-                  format_count(measure->kernels).text, plural(measure->kernels));
+    int64_t count = measure->kernels ? measure->kernels : measure->operations;
+    if (count)
+        facts_add(facts, "GPU", "%s in %s %s%s", format_duration(measure->gpu_ns).text,
+                  format_count(count).text, measure->kernels ? "kernel" : "operation", plural(count));
 }
 
 static void add_call(Facts *facts, Profile *profile, const Scope *call) {

@@ -37,6 +37,7 @@ static Node operation_node(Profile *profile, const OperationTotal *total) {
         .gpu_ns = total->total_ns,
         .calls = total->calls,
         .operations = total->calls,
+        .kernels = label->kind == EVENT_KERNEL ? total->calls : 0,
         .longest_ns = total->max_ns,
         .layer = total->layer,
         .label = total->label,
@@ -70,6 +71,7 @@ static Node *build_layers(Profile *profile, const Totals *totals, bool by_gpu_ti
         if (at == NO_ID)
             continue;
         Node *layer = &nodes[at], operation = operation_node(profile, total);
+        layer->kernels += operation.kernels;
         bool is_the_layer = profile_layer(profile, total->layer)->source == SOURCE_KERNEL;
         if (is_the_layer || layer->place.lane == NO_ID) {
             layer->place = operation.place;

@@ -13,7 +13,7 @@ typedef struct Node {
     const char *name;
     Category category;
     int64_t weight; /* the time that the treemap shows */
-    int64_t gpu_ns, cpu_ns, calls, operations, longest_ns;
+    int64_t gpu_ns, cpu_ns, calls, operations, kernels, longest_ns;
     uint32_t layer, label;       /* where they apply, else NO_ID */
     Place place;                 /* of its longest instance */
     ARRAY(struct Node) children; /* largest first */

@@ -159,7 +159,7 @@ static const char *find_match(Timeline *timeline, Direction direction) {
     if (select_next(timeline, &terms, starting_point(timeline, direction), direction))
         return NULL;
     if (select_next(timeline, &terms, far_end(direction), direction))
-        return direction == FORWARD ? "Continued from the start" : "Continued from the end";
+        return wrapped_message(direction);
     return filter_is_set(&timeline->filter) ? "No match that passes the filter" : "No match";
 }
 
@@ -169,11 +169,11 @@ static const char *step(Timeline *timeline, ScopeKind kind, Direction direction)
     bool inside = from.lane != NO_ID &&
                   (kind == SCOPE_CALL ? profile_scope(timeline->profile, kind, from.call, &current)
                                       : main_iteration(timeline->profile, from.iteration, &current));
-    if (!step_scope(timeline->profile, kind, inside ? current.start : from.start, inside ? current.id : NO_ID,
-                    direction, &next))
-        return no_scope_message(kind);
-    select_scope(timeline, &next);
-    return NULL;
+    const char *message;
+    if (step_scope(timeline->profile, kind, inside ? current.start : from.start, inside ? current.id : NO_ID,
+                   direction, &next, &message))
+        select_scope(timeline, &next);
+    return message;
 }
 
 static const char *follow_link(Timeline *timeline, Action action) {

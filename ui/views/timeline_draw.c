@@ -14,8 +14,7 @@ static void draw_device_note(const Timeline *timeline, Pen *pen, uint32_t device
         pen_printf(pen, ROLE_DIM, "  %s", profile_string(timeline->profile, name));
     if (timeline->catalog->devices.count == 1)
         return;
-    TimeRange range =
-        timeline->mark.end > timeline->mark.start ? timeline->mark : viewport_range(&timeline->viewport);
+    TimeRange range = timeline_summary_range(timeline);
     Account account = profile_account(timeline->profile, device, range.start, range.end);
     Parts parts = gpu_parts(account.ns);
     pen_printf(pen, ROLE_TEXT, "  utilization %s  ", format_percent(account_utilization(&account), 0).text);

@@ -45,9 +45,7 @@ static void draw_utilization(const Timeline *timeline, Canvas *canvas) {
                                                      : "No GPU data");
         return;
     }
-    bool marked = timeline->mark.end > timeline->mark.start;
-    Account account =
-        account_of(timeline, NO_ID, marked ? timeline->mark : viewport_range(&timeline->viewport));
+    Account account = account_of(timeline, NO_ID, timeline_summary_range(timeline));
     if (devices > 1)
         pen_printf(&pen, ROLE_TEXT, "%zu GPUs' utilization ", devices);
     else

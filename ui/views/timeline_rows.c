@@ -28,17 +28,18 @@ static char *thread_title(Profile *profile, const Track *track) {
     bool is_main = track->number == process->pid, numbered = track->number > INT32_MIN;
     Buffer title = {0};
     /* The id comes first, because a folded heading has room for little more. */
-    if (is_main)
-        buffer_append_string(&title, "CPU main");
-    else if (numbered)
-        buffer_printf(&title, "CPU %" PRId64, track->number);
+    bool ranked = catalog->processes.count > 1 && process->rank != UNKNOWN;
+    if (ranked)
+        buffer_printf(&title, "Rank %" PRId64, process->rank);
     else
         buffer_append_string(&title, "CPU");
+    if (is_main)
+        buffer_append_string(&title, " main");
+    else if (numbered)
+        buffer_printf(&title, " %" PRId64, track->number);
     if (*name && strcmp(name, "main") != 0)
         buffer_printf(&title, " %s", name);
-    if (catalog->processes.count > 1 && process->rank != UNKNOWN)
-        buffer_printf(&title, " · rank %" PRId64, process->rank);
-    else if (catalog->processes.count > 1 && process->pid != UNKNOWN)
+    if (!ranked && catalog->processes.count > 1 && process->pid != UNKNOWN)
         buffer_printf(&title, " · pid %" PRId64, process->pid);
     buffer_text(&title);
     return title.items;
