@@ -116,10 +116,22 @@ const char *canvas_text_line(Canvas *canvas, int x, int y, int width, const char
     return end + (*end == ' ');
 }
 
+static void change_styles(Canvas *canvas, Rect area, const Style *replacement, uint16_t attributes) {
+    for (int y = MAX(area.y, 0); y < MIN(area.y + area.height, canvas->height); y++) {
+        for (int x = MAX(area.x, 0); x < MIN(area.x + area.width, canvas->width); x++) {
+            Style *style = &canvas->cells[y * canvas->width + x].style;
+            *style = replacement ? *replacement : *style;
+            style->attributes |= attributes;
+        }
+    }
+}
+
+void canvas_restyle(Canvas *canvas, Rect area, Style style) {
+    change_styles(canvas, area, &style, 0);
+}
+
 void canvas_add_attributes(Canvas *canvas, Rect area, uint16_t attributes) {
-    for (int y = MAX(area.y, 0); y < MIN(area.y + area.height, canvas->height); y++)
-        for (int x = MAX(area.x, 0); x < MIN(area.x + area.width, canvas->width); x++)
-            canvas->cells[y * canvas->width + x].style.attributes |= attributes;
+    change_styles(canvas, area, NULL, attributes);
 }
 
 size_t canvas_cost(const Canvas *canvas) {

@@ -197,3 +197,8 @@ def test_copies_are_not_counted_as_kernels():
     )
     assert "in 1 operation" in details(path=trace.save())
     assert re.search(r"aten::copy_ .* 100.0% +0 ", play("trace.json", "Enter"))
+
+
+def test_layers_of_one_name_are_told_apart_by_their_network():
+    trace = Trace().range("predict:net", 0, 9).operator("aten::mm", 1, 5).operator("aten::mm", 20, 22)
+    assert re.search(r"›mm \(net\) +4.00 µs.*■ mm +2.00 µs", play(trace.save(), "Enter o Enter"), re.S)

@@ -152,10 +152,41 @@ static void search_visits_every_match_once_in_either_direction(void **state) {
     random_profile_free(&subject);
 }
 
+static bool stop_at_once(void *calls) {
+    return ++*(int *)calls;
+}
+
+static void an_interrupted_query_leaves_nothing_behind(void **state) {
+    (void)state;
+    RandomProfile subject;
+    random_profile_init(&subject, 3, 2 * LAUNCHES);
+    Filter everything = {.least_ns = 1}, nothing = {.least_ns = INT32_MAX};
+    Renderer *renderer = renderer_new(subject.profile);
+    renderer_set_filter(renderer, &everything);
+    int calls = 0;
+    profile_on_progress(subject.profile, stop_at_once, &calls);
+    SearchTerms terms = {{&nothing}, 0, (uint32_t)subject.analysis.lanes.count};
+    assert_false(
+        profile_search(subject.profile, &terms, &(StoredEvent){.start = -1}, FORWARD, &(StoredEvent){0}));
+    assert_int_equal(calls, 1);
+
+    Bucket cell;
+    int64_t cell_ns = drawable_cell_ns(subject.trace.run.duration_ns);
+    renderer_draw(renderer, 0, cell_ns, 0, 1, &cell);
+    assert_int_equal(cell.busy, 0);
+    assert_true(profile_take_interruption(subject.profile));
+    profile_on_progress(subject.profile, NULL, NULL);
+    renderer_draw(renderer, 0, cell_ns, 0, 1, &cell);
+    assert_true(cell.busy > 0);
+    renderer_free(renderer);
+    random_profile_free(&subject);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_pyramid_agrees_with_brute_force),
         cmocka_unit_test(cells_agree_with_brute_force_at_any_zoom),
+        cmocka_unit_test(an_interrupted_query_leaves_nothing_behind),
         cmocka_unit_test(no_counter_spike_is_lost),
         cmocka_unit_test(search_visits_every_match_once_in_either_direction),
     };

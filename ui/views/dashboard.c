@@ -51,6 +51,8 @@ Place dashboard_selected_place(const Dashboard *dashboard) {
 const char *node_title(const Node *node, Buffer *scratch) {
     scratch->count = 0;
     text_append_from_function_name(scratch, text_without_namespace(node->name));
+    if (node->network)
+        buffer_printf(scratch, " (%s)", node->network);
     return buffer_text(scratch);
 }
 

@@ -56,6 +56,8 @@ static void draw_node_row(const Dashboard *dashboard, Pen pen, const Node *node)
     Buffer title = {0};
     buffer_append_string(&title, is_layer ? "" : "  ");
     text_append_from_function_name(&title, node->name);
+    if (node->network)
+        buffer_printf(&title, " (%s)", node->network);
     draw_table_row(pen, is_layer ? ROLE_TEXT : ROLE_DIM, dashboard->root.operations,
                    &(TableRow){
                        buffer_text(&title),

@@ -24,6 +24,17 @@ static void underline_bottom(Canvas *canvas, Rect tile) {
     canvas_add_attributes(canvas, (Rect){tile.x, tile.y + tile.height - 1, tile.width, 1}, STYLE_UNDERLINE);
 }
 
+/* Among Linear layers, only the end of "Linear_10" says anything. A scrap of a name says nothing. */
+static const char *tile_title(Painter *painter, const Node *node, const Node *parent, int room) {
+    enum { SHORTEST_SCRAP = 4 };
+    const char *title = node_title(node, &painter->scratch), *own_part = text_after(title, parent->name);
+    if (text_width(title) <= room)
+        return title;
+    if (own_part && *own_part && text_width(own_part) <= room)
+        return own_part;
+    return room >= SHORTEST_SCRAP ? title : "";
+}
+
 static void draw_sub_tiles(Painter *painter, const Node *node, Rect area) {
     enum { NARROWEST_NAMED = 6 };
     Rect *tiles = dashboard_tiles(node, area);
@@ -34,13 +45,9 @@ static void draw_sub_tiles(Painter *painter, const Node *node, Rect area) {
         const Node *child = &node->children.items[i];
         Style style = theme_fill(&painter->canvas->theme, (Hue)node->category, true);
         fill_tile(painter->canvas, tile, style, true);
-        const char *title = node_title(child, &painter->scratch);
-        /* In a tile of Linear layers, only the end of "Linear_10" says anything. */
-        const char *own_part = text_width(title) >= tile.width ? text_after(title, node->name) : NULL;
-        if (own_part && *own_part && tile.width >= NARROWEST_NAMED && text_width(own_part) < tile.width)
-            canvas_text(painter->canvas, tile.x + 1, tile.y, tile.width - 1, own_part, style);
-        else if (tile.width >= NARROWEST_NAMED)
-            canvas_name(painter->canvas, tile.x + 1, tile.y, tile.width - 1, title, style);
+        if (tile.width >= NARROWEST_NAMED)
+            canvas_name(painter->canvas, tile.x + 1, tile.y, tile.width - 1,
+                        tile_title(painter, child, node, tile.width - 1), style);
         Figure time = format_duration(child->weight);
         if (tile.height > 1 && tile.width > text_width(time.text))
             canvas_text(painter->canvas, tile.x + 1, tile.y + 1, tile.width - 1, time.text, style);
@@ -49,7 +56,7 @@ static void draw_sub_tiles(Painter *painter, const Node *node, Rect area) {
     free(tiles);
 }
 
-static void draw_tile(Painter *painter, const Node *node, Rect tile, bool selected) {
+static void draw_tile(Painter *painter, const Node *node, const Node *parent, Rect tile, bool selected) {
     Canvas *canvas = painter->canvas;
     Style style = theme_fill(&canvas->theme, (Hue)node->category, false), heading = style;
     fill_tile(canvas, tile, style, true);
@@ -60,9 +67,8 @@ static void draw_tile(Painter *painter, const Node *node, Rect tile, bool select
     }
     int room = tile.width - 1;
     heading.attributes |= canvas->theme.palette == PALETTE_8 ? 0 : STYLE_BOLD; /* there, bold black is grey */
-    int used = room < 2 ? 0
-                        : canvas_name(canvas, tile.x + 1, tile.y, room, node_title(node, &painter->scratch),
-                                      heading);
+    int used =
+        canvas_name(canvas, tile.x + 1, tile.y, room, tile_title(painter, node, parent, room), heading);
     heading.attributes &= selected ? UINT16_MAX : (uint16_t)~STYLE_BOLD;
 
     char figures[96];
@@ -71,7 +77,7 @@ static void draw_tile(Painter *painter, const Node *node, Rect tile, bool select
     int heading_lines = 1;
     if (used + 2 + text_width(figures) <= room) {
         canvas_text(canvas, tile.x + 1 + used + 2, tile.y, room, figures, heading);
-    } else if (tile.height > 1 && text_width(share.text) <= room) {
+    } else if (used && tile.height > 1 && text_width(share.text) <= room) {
         canvas_text(canvas, tile.x + 1, tile.y + 1, room, text_width(figures) <= room ? figures : share.text,
                     style);
         heading_lines++;
@@ -87,7 +93,8 @@ static void draw_tiles(const Dashboard *dashboard, Painter *painter, const Node 
     Rect *tiles = dashboard_tiles(parent, dashboard->treemap_area);
     for (size_t i = 0; i < parent->children.count; i++)
         if (tiles[i].width && tiles[i].height)
-            draw_tile(painter, &parent->children.items[i], tiles[i], i == dashboard->path[dashboard->depth]);
+            draw_tile(painter, &parent->children.items[i], parent, tiles[i],
+                      i == dashboard->path[dashboard->depth]);
     free(tiles);
 }
 

@@ -85,6 +85,20 @@ static Node *build_layers(Profile *profile, const Totals *totals, bool by_gpu_ti
     return nodes;
 }
 
+static void tell_namesakes_apart(Profile *profile, Node *group) {
+    Pool names = {0};
+    size_t *uses = memory_new(group->children.count, sizeof *uses);
+    array_each (node, &group->children)
+        uses[pool_intern(&names, &node->name, sizeof node->name)]++; /* equal names are one pointer */
+    array_each (node, &group->children) {
+        uint32_t network = profile_layer(profile, node->layer)->network;
+        if (network != NO_ID && uses[pool_find(&names, &node->name, sizeof node->name)] > 1)
+            node->network = profile_string(profile, profile_catalog(profile)->networks.items[network].name);
+    }
+    free(uses);
+    pool_free(&names);
+}
+
 static void finish_group(Node *group, Grouping grouping) {
     array_sort(&group->children, heaviest_first);
     Node *largest = group->children.items;
@@ -111,6 +125,7 @@ Node layer_tree_build(Profile *profile, const Totals *totals, Grouping grouping,
         add_child(&groups.items[at], *node);
     }
     array_each (group, &groups) {
+        tell_namesakes_apart(profile, group);
         finish_group(group, grouping);
         add_child(&root, *group);
     }

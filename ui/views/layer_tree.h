@@ -11,6 +11,7 @@ enum { TREE_DEPTH = 3 };
 typedef struct Node {
     NodeKind kind;
     const char *name;
+    const char *network; /* only where it tells layers of one name apart */
     Category category;
     int64_t weight; /* the time that the treemap shows */
     int64_t gpu_ns, cpu_ns, calls, operations, kernels, longest_ns;

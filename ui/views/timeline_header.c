@@ -147,7 +147,8 @@ static void draw_axis(const Timeline *timeline, Canvas *canvas) {
         int from = MAX(viewport_column(viewport, timeline->mark.start), 0);
         int to = MIN(viewport_column(viewport, MAX(timeline->mark.end - 1, timeline->mark.start)),
                      viewport->columns - 1);
-        canvas_add_attributes(canvas, (Rect){GUTTER_WIDTH + from, y, to - from + 1, 1}, STYLE_REVERSE);
+        canvas_restyle(canvas, (Rect){GUTTER_WIDTH + from, y, to - from + 1, 1},
+                       theme_fill(&canvas->theme, HUE_PREDICT, false));
     }
 }
 
