@@ -37,7 +37,8 @@ endforeach
 # NVTX loads its tool with dlopen, which older glibc keeps in a library of its own.
 libc_parts = [dependency('threads'), cc.find_library('dl', required: false)]
 cuda_headers = declare_dependency(compile_args: cuda_arguments, dependencies: libc_parts)
-has_nvtx = cc.check_header('nvtx3/nvToolsExt.h', args: cuda_arguments)
+# Checks do not get the project's arguments, and CUDA 11's NVTX needs POSIX names.
+has_nvtx = cc.check_header('nvtx3/nvToolsExt.h', args: cuda_arguments + '-D_GNU_SOURCE')
 has_collector = has_nvtx and cc.has_header_symbol(
   'cupti_activity.h',
   'CUpti_ActivityKernel8',
@@ -85,9 +86,11 @@ collector_sources = collector_decoder_sources + files(
   'nvtx/names.c',
   'nvtx/ranges.c',
 )
+# The core header goes first, as the extension's may be that of another NVTX on the system.
 has_nvtx_payloads = cc.has_header_symbol(
   'nvtx3/nvToolsExtPayload.h',
   'NVTX_PAYLOAD_SCHEMA_ATTR_FIELD_NAME',
+  prefix: '#include <nvtx3/nvToolsExt.h>',
   args: cuda_arguments,
 )
 if has_nvtx_payloads

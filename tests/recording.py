@@ -38,6 +38,10 @@ def calls(document, section="ranges"):
     return {row["name"]: row["calls"] for row in document[section]}
 
 
+def layer_times(document):
+    return {row["name"]: row["gpu_ns"] for row in document["layers"]}
+
+
 def message(document, kind):
     return by_name(document["anomalies"], "kind")[kind]["message"]
 

@@ -49,6 +49,18 @@ static void add_device(CuptiReader *cupti, ProcessReader *reader, const SpoolDev
         array_push(&cupti->devices, added);
 }
 
+static int by_id(const void *left, const void *right) {
+    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+static int64_t sort_and_count_repeats(IdArray *ids) {
+    array_sort(ids, by_id);
+    int64_t repeats = 0;
+    for (size_t i = 1; i < ids->count; i++)
+        repeats += ids->items[i] == ids->items[i - 1];
+    return repeats;
+}
+
 void cupti_survey(CuptiReader *cupti, ProcessReader *reader) {
     while (process_next_chunk(reader)) {
         for (const SpoolRecord *record; (record = spool_file_next_record(&reader->file));) {
@@ -62,6 +74,10 @@ void cupti_survey(CuptiReader *cupti, ProcessReader *reader) {
         }
     }
     spool_file_rewind(&reader->file);
+    trace_anomaly(
+        reader->trace, "wrapped-correlation", sort_and_count_repeats(&cupti->runtime_correlations),
+        "CUPTI's 32-bit launch ids ran out and were used again, so GPU work was joined to the nearest "
+        "launch with its id; record less with --duration to rule out a wrong join.");
     trace_anomaly(
         reader->trace, "clock-step", spool_clock_finish(&cupti->clock),
         "CUPTI's clock jumped, so GPU times near the jump may be off: the system clock was set, or the "
@@ -121,6 +137,12 @@ static bool convert_times(CuptiReader *cupti, ProcessReader *reader, int64_t sta
             "exit (synchronise before it), or had no memory left for tracing.");
         return false;
     }
+    if (event->end < event->start) {
+        trace_anomaly(reader->trace, "reversed-record", 1,
+                      "CUPTI gave records that end before they start, which were left out; record less with "
+                      "--duration, or point DLPERF_CUPTI at a newer version.");
+        return false;
+    }
     return process_accepts_time(reader, event->start) && process_accepts_time(reader, event->end);
 }
 
@@ -134,19 +156,12 @@ static void read_call(CuptiReader *cupti, ProcessReader *reader, const SpoolCall
     process_add(reader, event);
 }
 
-static int by_id(const void *left, const void *right) {
-    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
-}
-
 /* A copy names both its driver call and its runtime call. The runtime call is the one the program made. */
 static uint32_t transfer_correlation(CuptiReader *cupti, const SpoolTransfer *transfer) {
     IdArray *calls = &cupti->runtime_correlations;
     uint32_t driver = transfer->operation.correlation, runtime = transfer->runtime_correlation;
     if (!runtime || runtime == driver || !calls->count)
         return driver;
-    if (!cupti->correlations_sorted)
-        array_sort(calls, by_id);
-    cupti->correlations_sorted = true;
     return bsearch(&runtime, calls->items, calls->count, sizeof runtime, by_id) ? runtime : driver;
 }
 
@@ -179,7 +194,7 @@ static void read_operation(CuptiReader *cupti, ProcessReader *reader, const Spoo
     event.detail = trace_detail(reader->trace, &detail);
     event.track = stream_track(cupti, reader, operation);
     process_add(reader, event);
-    reader->gpu_operations += event.end >= event.start;
+    reader->gpu_operations++;
 }
 
 void cupti_read(CuptiReader *cupti, ProcessReader *reader, const SpoolRecord *record) {

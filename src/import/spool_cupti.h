@@ -12,9 +12,8 @@ typedef struct {
 typedef struct {
     SpoolClock clock;
     ARRAY(KnownDevice) devices;
-    IdArray runtime_correlations; /* sorted when first needed */
-    bool correlations_sorted;
-    Pool raw_names; /* StringIds as recorded, which index `shown_names` */
+    IdArray runtime_correlations; /* sorted */
+    Pool raw_names;               /* StringIds as recorded, which index `shown_names` */
     IdArray shown_names;
 } CuptiReader;
 

@@ -10,6 +10,7 @@ from recording import (
     NVTX_WORKLOAD,
     STAND_IN_CUPTI,
     calls,
+    layer_times,
     message,
     needs_collector,
     query,
@@ -20,10 +21,6 @@ from support import anomalies, by_name
 pytestmark = needs_collector
 
 MILLISECOND = 1_000_000
-
-
-def layer_times(document):
-    return {row["name"]: row["gpu_ns"] for row in document["layers"]}
 
 
 def test_late_kernels_are_credited_to_the_layer_that_launched_them():

@@ -1,41 +1,8 @@
 /* Uses CUDA through the stand-in driver. */
-#include "scenario.h"
-#include "stand_in.h"
+#include "launching.h"
 
-#include <cuda_runtime_api.h>
-#include <dlperf/annotate.h>
 #include <pthread.h>
 #include <signal.h>
-
-#define MICROSECOND INT64_C(1000)
-#define MILLISECOND INT64_C(1000000)
-
-/* A real launch takes microseconds, so it never lies within the clocks' error of its range's edges. */
-static void take_a_moment(void) {
-    for (int64_t until = stand_in_now() + 2 * MICROSECOND; stand_in_now() < until;)
-        continue;
-}
-
-static void begin_layer(const char *type, const char *name) {
-    dlperf_begin_layer(type, name);
-    take_a_moment();
-}
-
-static void end_layer(void) {
-    take_a_moment();
-    dlperf_end();
-}
-
-static void launch(const char *name, int64_t duration_ns) {
-    cudaLaunchKernel(&(StandInKernel){name, duration_ns}, (dim3){4, 2, 1}, (dim3){128, 1, 1}, NULL, 512,
-                     NULL);
-}
-
-static void layer(const char *type, const char *name, const char *kernel, int64_t duration_ns) {
-    begin_layer(type, name);
-    launch(kernel, duration_ns);
-    end_layer();
-}
 
 /* Behind a long queue, every kernel runs while the host waits inside a layer that launched nothing. */
 static void late_kernels(void) {
@@ -132,6 +99,62 @@ static void clock_step(void) {
     three_kernels();
 }
 
+/* Each layer's kernels have the ids that the other's had. */
+static void wrapped_ids(void) {
+    for (int round = 0; round < 4; round++) {
+        stand_in_wrap_ids();
+        for (int i = 0; i < 5; i++)
+            layer("Linear", round % 2 ? "odd" : "even", "work", (round % 2 ? 3 : 1) * MICROSECOND);
+        cudaDeviceSynchronize();
+    }
+}
+
+static void *launch_one(void *unused) {
+    layer("Linear", "brief", "small", 100);
+    nvtxDomainRegisterStringA(nvtxDomainCreateA("shared"), "name");
+    return unused;
+}
+
+/* Writers pass from thread to thread while the timer flushes. */
+static void thread_waves(void) {
+    for (int wave = 0; wave < 100; wave++) {
+        pthread_t threads[8];
+        for (int i = 0; i < 8; i++)
+            EXPECT(!pthread_create(&threads[i], NULL, launch_one, NULL));
+        for (int i = 0; i < 8; i++)
+            pthread_join(threads[i], NULL);
+        if (wave % 40 == 0)
+            stand_in_wait_for_delivery();
+    }
+    cudaDeviceSynchronize();
+}
+
+/* Some forks come while another thread is inside the collector or CUPTI. */
+static void forks_under_load(void) {
+    pthread_t other;
+    cuInit(0);
+    EXPECT(!pthread_create(&other, NULL, launch_many, "busy"));
+    for (int i = 0; i < 40; i++)
+        in_forked_child(annotate_only);
+    pthread_join(other, NULL);
+    cudaDeviceSynchronize();
+}
+
+static void *count_unguarded(void *counter) {
+    ++*(volatile int *)counter;
+    return NULL;
+}
+
+/* Shows that ThreadSanitizer is at work. */
+static void data_race(void) {
+    static int counter;
+    pthread_t other;
+    EXPECT(!pthread_create(&other, NULL, count_unguarded, &counter));
+    usleep(50000);
+    count_unguarded(&counter);
+    pthread_join(other, NULL);
+}
+
 int main(int argc, char **argv) {
     static const Scenario scenarios[] = {
         {"late-kernels", late_kernels},
@@ -144,8 +167,14 @@ int main(int argc, char **argv) {
         {"unfinished", unfinished},
         {"fork", forked},
         {"clock-step", clock_step},
+        {"wrapped-ids", wrapped_ids},
+        {"thread-waves", thread_waves},
+        {"forks-under-load", forks_under_load},
+        {"data-race", data_race},
         {0},
     };
     alarm(100);
+    nvtxInitialize(
+        NULL); /* NVTX reads its own tables with no barrier, so they are filled before any thread starts */
     return run_scenario(scenarios, argc, argv);
 }

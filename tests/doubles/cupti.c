@@ -4,6 +4,9 @@
  *   STAND_IN_REFUSE=CODE       refuses the subscription
  *   STAND_IN_REFUSE_KIND=KIND  refuses one activity kind
  *   STAND_IN_DROP=N            drops the first N kernels
+ *   STAND_IN_ZERO=N            gives the first N kernels no times
+ *   STAND_IN_REVERSE=N         makes the first N kernels end before they start
+ *   STAND_IN_SHUFFLE=SEED      shuffles each buffer, and holds half of a full one back for a later one
  *   STAND_IN_CLOCK_STEP=NS     moves the clock, when a kernel named "step" is launched */
 #include "stand_in.h"
 
@@ -16,11 +19,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { KINDS = 128, CALL_IDS = 1024, VERSION = 130001, MOST_HELD = 2000 };
+enum { KINDS = 128, CALL_IDS = 1024, VERSION = 130001, MOST_HELD = 2000, PATIENCE_S = 30 };
 
 typedef struct {
     StandInRecord record;
-    char name[256];
+    char *name;
 } Slot;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -31,7 +34,9 @@ static CUpti_BuffersCallbackRequestFunc request_buffer;
 static CUpti_BuffersCallbackCompleteFunc complete_buffer;
 static _Atomic int64_t clock_offset = INT64_C(1700000000000000000);
 static _Atomic size_t dropped_count;
-static int64_t kernels_to_drop;
+static int64_t kernels_to_drop, kernels_to_zero, kernels_to_reverse;
+static unsigned shuffle_state;
+static _Atomic int64_t delivered_kernels;
 static Slot held[MOST_HELD];
 static size_t held_count;
 static _Thread_local bool in_buffer_callback;
@@ -45,7 +50,12 @@ static void require(bool condition, const char *rule) {
 
 static void check_caller(void) {
     require(!refused, "no call may follow a refused subscription");
-    require(getpid() == owner, "subscribe first, and never call from a forked child, where CUPTI hangs");
+    require(owner, "subscribe first");
+    if (getpid() != owner) { /* a forked child waits for a lock that no thread of its own holds */
+        alarm(PATIENCE_S);
+        for (;;)
+            pause();
+    }
 }
 
 static int64_t fault(const char *variable) {
@@ -68,37 +78,57 @@ static bool is_running(StandInRecord *record) {
     return times && (int64_t)times[1] > stand_in_now() + clock_offset;
 }
 
-static void deliver_held(void) {
+static void shuffle_held(void) {
+    for (size_t i = held_count; i > 1; i--) {
+        size_t other = (size_t)rand_r(&shuffle_state) % i;
+        Slot moved = held[other];
+        held[other] = held[i - 1];
+        held[i - 1] = moved;
+    }
+}
+
+static void forget_newest(size_t count) {
+    while (count--)
+        free(held[--held_count].name);
+}
+
+static void deliver_newest(size_t count) {
     uint8_t *buffer = NULL;
-    size_t size = 0, most_records = 0, filled = held_count * sizeof(Slot);
+    size_t size = 0, most_records = 0, filled = count * sizeof(Slot);
+    if (shuffle_state)
+        shuffle_held();
     in_buffer_callback = true;
     request_buffer(&buffer, &size, &most_records);
     require(buffer && (uintptr_t)buffer % 8 == 0 && size >= 1000000,
             "a buffer must be aligned and about 1 MB or more");
     for (size_t i = 0; zeroed_buffers && i < size; i++)
         require(!buffer[i], "buffers were promised to be zeroed");
-    for (size_t i = 0; i < held_count; i++)
+    for (size_t i = 0; i < count; i++)
         ((Slot *)buffer)[i] = held[held_count - 1 - i];
     complete_buffer(NULL, 0, buffer, size, filled);
     in_buffer_callback = false;
-    memset(held, 0, filled);
-    held_count = 0;
+    for (size_t i = held_count - count; i < held_count; i++)
+        delivered_kernels += held[i].record.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
+    forget_newest(count);
 }
 
 static void hold(StandInRecord record) {
     Slot *slot = &held[held_count++];
-    slot->record = record;
-    if (record.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL && record.kernel.name) {
-        snprintf(slot->name, sizeof slot->name, "%s", record.kernel.name);
-        slot->record.kernel.name = slot->name;
-    }
+    *slot = (Slot){.record = record};
+    bool is_kernel = record.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
+    if (is_kernel && record.kernel.name)
+        slot->record.kernel.name = slot->name = strdup(record.kernel.name);
     if (record.kind == CUPTI_ACTIVITY_KIND_RUNTIME || record.kind == CUPTI_ACTIVITY_KIND_DRIVER)
         slot->record.call.threadId = system_thread_ids ? record.call.threadId : (uint32_t)pthread_self();
     uint64_t *times = times_of(&slot->record);
     for (int i = 0; times && i < 2; i++)
         times[i] += (uint64_t)clock_offset;
+    if (is_kernel && kernels_to_zero-- > 0)
+        slot->record.kernel.start = slot->record.kernel.end = 0;
+    if (is_kernel && kernels_to_reverse-- > 0)
+        slot->record.kernel.end = slot->record.kernel.start - 1000;
     if (held_count == MOST_HELD)
-        deliver_held();
+        deliver_newest(shuffle_state ? MOST_HELD / 2 : MOST_HELD);
 }
 
 static void take_record(StandInRecord record) {
@@ -123,7 +153,7 @@ static void enter_runtime(CUpti_CallbackId id) {
 
 static void destroy_context(void) {
     pthread_mutex_lock(&lock);
-    held_count = 0;
+    forget_newest(held_count);
     pthread_mutex_unlock(&lock);
 }
 
@@ -140,13 +170,17 @@ CUptiResult cuptiGetVersion(uint32_t *version) {
 }
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback, void *userdata) {
-    static const StandInTool tool = {take_record, enter_runtime, destroy_context, holds_records};
+    static const StandInTool tool = {take_record, enter_runtime, destroy_context, holds_records,
+                                     &delivered_kernels};
     require(!owner, "there can be only one subscriber");
     owner = getpid();
     refused = fault("STAND_IN_REFUSE");
     if (refused)
         return (CUptiResult)fault("STAND_IN_REFUSE");
     kernels_to_drop = fault("STAND_IN_DROP");
+    kernels_to_zero = fault("STAND_IN_ZERO");
+    kernels_to_reverse = fault("STAND_IN_REVERSE");
+    shuffle_state = (unsigned)fault("STAND_IN_SHUFFLE");
     subscriber_callback = callback;
     *subscriber = (CUpti_SubscriberHandle)&subscriber_callback;
     stand_in_attach(&tool);
@@ -246,7 +280,7 @@ CUptiResult cuptiActivityFlushAll(uint32_t flag) {
             ready = false;
     }
     if (ready)
-        deliver_held();
+        deliver_newest(held_count);
     pthread_mutex_unlock(&lock);
     return CUPTI_SUCCESS;
 }

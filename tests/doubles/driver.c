@@ -37,7 +37,15 @@ void stand_in_wait_for_delivery(void) {
         usleep(1000);
 }
 
-static void emit(StandInRecord record) {
+int64_t stand_in_delivered_kernels(void) {
+    return tool ? *tool->delivered_kernels : 0;
+}
+
+void stand_in_wrap_ids(void) {
+    last_correlation = UINT32_MAX;
+}
+
+void stand_in_emit(StandInRecord record) {
     if (tool)
         tool->record(record);
 }
@@ -61,7 +69,7 @@ static void inject(void) {
                                            .isCudaVisible = true}};
         for (uint32_t i = 0; i < sizeof record.device.uuid.bytes; i++)
             record.device.uuid.bytes[i] = (char)(0xa0 + 16 * id + i);
-        emit(record);
+        stand_in_emit(record);
     }
 }
 
@@ -89,7 +97,7 @@ static CUpti_ActivityAPI begin_call(CUpti_ActivityKind kind, CUpti_CallbackId id
 
 static cudaError_t end_call(CUpti_ActivityAPI call) {
     call.end = (uint64_t)stand_in_now();
-    emit((StandInRecord){.call = call});
+    stand_in_emit((StandInRecord){.call = call});
     return cudaSuccess;
 }
 
@@ -128,7 +136,7 @@ static void launch(const StandInKernel *kernel, dim3 grid, dim3 block, size_t sh
                                        .staticSharedMemory = STATIC_SHARED_BYTES,
                                        .dynamicSharedMemory = (int32_t)shared_bytes}};
     PLACE(record.kernel, stream, kernel->duration_ns, call);
-    emit(record);
+    stand_in_emit(record);
 }
 
 CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsigned gridDimZ,
@@ -137,12 +145,12 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsi
     CUpti_ActivityAPI call = BEGIN_DRIVER(cuLaunchKernel);
     launch((const StandInKernel *)f, (dim3){gridDimX, gridDimY, gridDimZ},
            (dim3){blockDimX, blockDimY, blockDimZ}, sharedMemBytes, hStream, call);
-    emit((StandInRecord){.overhead = {.kind = CUPTI_ACTIVITY_KIND_OVERHEAD,
-                                      .overheadKind = CUPTI_ACTIVITY_OVERHEAD_DRIVER_COMPILER,
-                                      .objectKind = CUPTI_ACTIVITY_OBJECT_THREAD,
-                                      .objectId.pt = {call.processId, call.threadId},
-                                      .start = call.start,
-                                      .end = (uint64_t)stand_in_now()}});
+    stand_in_emit((StandInRecord){.overhead = {.kind = CUPTI_ACTIVITY_KIND_OVERHEAD,
+                                               .overheadKind = CUPTI_ACTIVITY_OVERHEAD_DRIVER_COMPILER,
+                                               .objectKind = CUPTI_ACTIVITY_OBJECT_THREAD,
+                                               .objectId.pt = {call.processId, call.threadId},
+                                               .start = call.start,
+                                               .end = (uint64_t)stand_in_now()}});
     end_call(call);
     return CUDA_SUCCESS;
 }
@@ -168,7 +176,7 @@ cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaM
                  .runtimeCorrelationId = call.correlationId}};
     PLACE(record.copy, stream, count * STAND_IN_NS_PER_BYTE, call);
     record.copy.correlationId = call.correlationId ? ++last_correlation : 0;
-    emit(record);
+    stand_in_emit(record);
     return end_call(call);
 }
 
@@ -183,7 +191,7 @@ cudaError_t cudaMemcpyPeerAsync(void *dst, int dstDevice, const void *src, int s
                                           .srcDeviceId = (uint32_t)srcDevice,
                                           .dstDeviceId = (uint32_t)dstDevice}};
     PLACE(record.peer_copy, stream, count * STAND_IN_NS_PER_BYTE, call);
-    emit(record);
+    stand_in_emit(record);
     return end_call(call);
 }
 
@@ -193,7 +201,7 @@ cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t 
                                     .bytes = count,
                                     .memoryKind = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE}};
     PLACE(record.set, stream, count * STAND_IN_NS_PER_BYTE, call);
-    emit(record);
+    stand_in_emit(record);
     return end_call(call);
 }
 

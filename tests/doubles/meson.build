@@ -19,13 +19,15 @@ shared_library(
   dependencies: double,
   override_options: plain,
 )
-executable(
-  'cuda-workload',
-  'cuda_workload.c',
-  link_with: stand_in_driver,
-  dependencies: double,
-  override_options: plain,
-)
+foreach name : ['cuda', 'doomed', 'replay']
+  executable(
+    name + '-workload',
+    name + '_workload.c',
+    link_with: stand_in_driver,
+    dependencies: double,
+    override_options: plain,
+  )
+endforeach
 executable(
   'nvtx-workload',
   'nvtx_workload.c',
@@ -33,6 +35,25 @@ executable(
   dependencies: double,
   override_options: plain,
 )
+
+# A second collector, and a workload that can load it. The doubles' own locking is seen through libc.
+if cc.links('int main(void) { return 0; }', args: '-fsanitize=thread', name: 'ThreadSanitizer')
+  thread_flags = ['-fno-sanitize=all', '-fsanitize=thread']
+  thread_sanitized = {
+    'c_args': thread_flags + cc.get_supported_arguments('-Wno-tsan'),
+    'link_args': thread_flags,
+    'include_directories': collector_headers,
+    'dependencies': cuda_headers,
+    'override_options': plain,
+  }
+  shared_module(
+    'collector-tsan',
+    collector_sources,
+    gnu_symbol_visibility: 'hidden',
+    kwargs: thread_sanitized + {'link_args': thread_flags + '-Wl,-z,nodelete'},
+  )
+  executable('cuda-workload-tsan', 'cuda_workload.c', link_with: stand_in_driver, kwargs: thread_sanitized)
+endif
 
 if has_cudnn
   executable(

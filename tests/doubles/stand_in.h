@@ -31,9 +31,16 @@ typedef struct {
     void (*enter_runtime)(CUpti_CallbackId id);
     void (*destroy_context)(void);
     bool (*holds_records)(void);
+    const _Atomic int64_t *delivered_kernels;
 } StandInTool;
 
 void stand_in_attach(const StandInTool *attached);
 /* Returns once the tool has handed over every record. */
 void stand_in_wait_for_delivery(void);
+/* How many kernels the tool has handed over. */
+int64_t stand_in_delivered_kernels(void);
+/* Gives the tool a record, as if the driver had made it. */
+void stand_in_emit(StandInRecord record);
+/* Makes the correlation ids start again, as they do after 2^32 calls. */
+void stand_in_wrap_ids(void);
 int64_t stand_in_now(void);
