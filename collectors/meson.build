@@ -75,15 +75,20 @@ collector_headers = [public_headers, include_directories('.')]
 collector_decoder_sources = files(
   'core/collector.c',
   'core/process_file.c',
+  'core/run_file.c',
+  'core/window.c',
   'core/writer.c',
   'cupti/decode.c',
   'cupti/library.c',
+  'cupti/selection.c',
 )
 collector_sources = collector_decoder_sources + files(
+  'cupti/callbacks.c',
   'cupti/flush.c',
   'cupti/inject.c',
   'nvtx/inject.c',
   'nvtx/names.c',
+  'nvtx/open_ranges.c',
   'nvtx/ranges.c',
 )
 # The core header goes first, as the extension's may be that of another NVTX on the system.

@@ -23,9 +23,16 @@ needs_collector = pytest.mark.skipif(
 )
 
 
-def record(*command, status=0, env=None):
+def record(*command, status=0, env=None, options=()):
     """Records a command into PROFILE and returns the report."""
-    dlperf(*RUN, *command, status=status, env={"DLPERF_CUPTI": str(STAND_IN_CUPTI)} | (env or {}))
+    dlperf(
+        RUN[0],
+        *options,
+        *RUN[1:],
+        *command,
+        status=status,
+        env={"DLPERF_CUPTI": str(STAND_IN_CUPTI)} | (env or {}),
+    )
     return report(PROFILE)
 
 

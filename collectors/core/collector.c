@@ -1,6 +1,8 @@
 #include "core/collector.h"
 
 #include "core/process_file.h"
+#include "core/run_file.h"
+#include "core/window.h"
 #include "core/writer.h"
 
 #include <errno.h>
@@ -18,8 +20,12 @@ static void leave_parents_spool(void) {
 }
 
 static void start_once(void) {
-    recording = process_file_set_folder(getenv(SPOOL_FOLDER_VARIABLE)) && writers_start() &&
-                !pthread_atfork(NULL, NULL, leave_parents_spool);
+    const char *folder = getenv(SPOOL_FOLDER_VARIABLE);
+    if (!process_file_set_folder(folder))
+        return;
+    run_file_map(folder);
+    window_follow_plan();
+    recording = writers_start() && !pthread_atfork(NULL, NULL, leave_parents_spool);
 }
 
 bool collector_start(void) {

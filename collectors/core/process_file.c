@@ -1,6 +1,8 @@
 #include "core/process_file.h"
 
 #include "core/collector.h"
+#include "core/run_file.h"
+#include "core/window.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -43,6 +45,10 @@ static int reserve(int descriptor, uint64_t offset, size_t size) {
 
 /* Grows the file and maps the new part. NULL, with errno set, on failure. */
 static void *map_more(size_t size, int open_flags) {
+    if (!run_file_claim(size)) {
+        errno = SPOOL_AT_SIZE_LIMIT;
+        return NULL;
+    }
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     uint64_t offset = atomic_fetch_add(&file_size, size);
@@ -77,7 +83,7 @@ static SpoolProcess *create(void) {
     static const char *const ranks[] = {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID", NULL};
     static const char *const local_ranks[] = {"LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
                                               "SLURM_LOCALID", NULL};
-    SpoolHeader header = {.magic = SPOOL_PROCESS_MAGIC, .version = SPOOL_VERSION, .pid = (uint32_t)getpid()};
+    SpoolHeader header = {.version = SPOOL_VERSION, .pid = (uint32_t)getpid()};
     header.start_ns = now_ns();
     header.wall_ns = read_clock(CLOCK_REALTIME);
     gethostname(header.host, sizeof header.host - 1);
@@ -91,7 +97,12 @@ static SpoolProcess *create(void) {
     created->rank = rank_from(ranks);
     created->local_rank = rank_from(local_ranks);
     snprintf(created->name, sizeof created->name, "%s", program_invocation_short_name);
+    created->window_start = created->window_end = SPOOL_NEVER;
+    window_note_in(created);
     created->header = header;
+    /* Last, so that a process killed in here leaves a file that is plainly unused. */
+    atomic_thread_fence(memory_order_release);
+    memcpy(created->header.magic, SPOOL_PROCESS_MAGIC, sizeof header.magic);
     return created;
 }
 

@@ -3,6 +3,7 @@
 #include "core/collector.h"
 #include "core/writer.h"
 #include "cupti/records.h"
+#include "cupti/selection.h"
 
 #include <stdio.h>
 
@@ -18,6 +19,12 @@ enum {
         .context = (record)->contextId, .stream = (record)->streamId, \
         .correlation = (record)->correlationId, .graph_node = (record)->graphNodeId \
     }
+
+/* `operation` begins a record of `size` bytes. */
+static void append_operation(SpoolKind kind, const SpoolOperation *operation, size_t size, const char *name) {
+    if (selection_keeps_operation((uint64_t)operation->end, operation->correlation))
+        writer_append(kind, operation, size, name);
+}
 
 /* If fields have moved, following the name pointer would crash the workload. */
 static bool kernel_is_plausible(const KernelRecord *record) {
@@ -36,7 +43,7 @@ static void decode_kernel(const KernelRecord *record) {
         .registers = record->registersPerThread,
         .shared_bytes = (uint32_t)record->staticSharedMemory + (uint32_t)record->dynamicSharedMemory,
     };
-    writer_append(SPOOL_KERNEL, &kernel, sizeof kernel, record->name);
+    append_operation(SPOOL_KERNEL, &kernel.operation, sizeof kernel, record->name);
 }
 
 static void decode_copy(const CopyRecord *record) {
@@ -48,7 +55,7 @@ static void decode_copy(const CopyRecord *record) {
         .source = record->srcKind,
         .destination = record->dstKind,
     };
-    writer_append(SPOOL_COPY, &copy, sizeof copy, NULL);
+    append_operation(SPOOL_COPY, &copy.operation, sizeof copy, NULL);
 }
 
 static void decode_peer_copy(const PeerCopyRecord *record) {
@@ -59,7 +66,7 @@ static void decode_peer_copy(const PeerCopyRecord *record) {
         .source = record->srcKind,
         .destination = record->dstKind,
     };
-    writer_append(SPOOL_COPY, &copy, sizeof copy, NULL);
+    append_operation(SPOOL_COPY, &copy.operation, sizeof copy, NULL);
 }
 
 static void decode_memset(const MemsetRecord *record) {
@@ -68,7 +75,7 @@ static void decode_memset(const MemsetRecord *record) {
         .bytes = record->bytes,
         .destination = (uint8_t)record->memoryKind,
     };
-    writer_append(SPOOL_MEMSET, &set, sizeof set, NULL);
+    append_operation(SPOOL_MEMSET, &set.operation, sizeof set, NULL);
 }
 
 /* NULL if CUPTI does not know the call. */
@@ -85,6 +92,8 @@ static const char *call_name(const Cupti *cupti, bool runtime, CUpti_CallbackId 
 }
 
 static void decode_call(const Cupti *cupti, const CallRecord *record) {
+    if (!selection_keeps_call(record->start, record->correlationId))
+        return;
     bool runtime = record->kind == CUPTI_ACTIVITY_KIND_RUNTIME;
     const char *name = call_name(cupti, runtime, record->cbid);
     char numbered[40];
@@ -113,6 +122,8 @@ static const char *overhead_name(uint32_t kind) {
 }
 
 static void decode_overhead(const Cupti *cupti, const OverheadRecord *record) {
+    if (!selection_keeps_call(record->start, 0))
+        return;
     bool has_thread =
         record->objectKind == CUPTI_ACTIVITY_OBJECT_THREAD && cupti->version >= VERSION_WITH_OVERHEAD_THREADS;
     SpoolCall overhead = {

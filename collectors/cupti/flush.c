@@ -2,6 +2,7 @@
 
 #include "core/collector.h"
 #include "core/writer.h"
+#include "cupti/selection.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -37,7 +38,11 @@ static void log_clock_pair(void) {
             best = (SpoolClockPair){
                 .time = before + half, .cupti_time = (int64_t)cupti_time, .uncertainty = half};
     }
-    if (best.time)
+    if (!best.time)
+        return;
+    static _Atomic bool has_logged;
+    selection_note_clocks(&best);
+    if (!atomic_exchange(&has_logged, true) || selection_is_near((uint64_t)best.cupti_time))
         writer_append(SPOOL_CLOCK_PAIR, &best, sizeof best, NULL);
 }
 

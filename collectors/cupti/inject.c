@@ -2,6 +2,8 @@
  * CUDA itself. */
 #include "core/collector.h"
 #include "core/process_file.h"
+#include "core/run_file.h"
+#include "cupti/callbacks.h"
 #include "cupti/decode.h"
 #include "cupti/flush.h"
 
@@ -51,17 +53,6 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
     errno = saved_errno;
 }
 
-/* A reset destroys the context, and with it the records that are still on the device. */
-static void CUPTIAPI flush_before_reset(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
-                                        const void *data) {
-    (void)unused;
-    int saved_errno = errno;
-    if (domain == CUPTI_CB_DOMAIN_RUNTIME_API && id == CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020 &&
-        ((const CUpti_CallbackData *)data)->callbackSite == CUPTI_API_ENTER)
-        flush_now();
-    errno = saved_errno;
-}
-
 /* Tracing goes on without a refused feature, and the profile names it. */
 static bool granted(CUptiResult result, const char *feature, SpoolCupti *status) {
     if (result == CUPTI_SUCCESS)
@@ -108,7 +99,7 @@ static void mute_queries(void) {
 static bool start_tracing(SpoolCupti *status) {
     /* First, because a refusal may mean that another tool owns CUPTI, and we must then leave it alone. */
     CUpti_SubscriberHandle subscriber;
-    if (!granted(cupti.Subscribe(&subscriber, flush_before_reset, NULL), "subscription", status))
+    if (!granted(cupti.Subscribe(&subscriber, callbacks_receive, &cupti), "subscription", status))
         return false;
     granted(cupti.SetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM), "thread ids", status);
 
@@ -120,9 +111,9 @@ static bool start_tracing(SpoolCupti *status) {
         !enable_kinds(status))
         return false;
     mute_queries();
-    granted(cupti.EnableCallback(true, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API,
-                                 CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020),
-            "notice of device resets", status);
+    granted(callbacks_watch_resets(&cupti, subscriber), "notice of device resets", status);
+    if (run_file()->plan.profiler_api)
+        granted(callbacks_watch_profiler_api(&cupti, subscriber), "notice of cudaProfilerStart", status);
     flush_start(&cupti, status);
     return true;
 }

@@ -1,32 +1,34 @@
 #include "nvtx/ranges.h"
 
 #include "core/collector.h"
+#include "core/window.h"
 #include "core/writer.h"
 #include "nvtx/names.h"
+#include "nvtx/open_ranges.h"
 
-enum { OPEN_DOMAINS = 32 };
+#include <pthread.h>
+
+#define UNRECORDED_RANGE (UINT64_C(1) << 63)
 
 typedef struct {
-    const void *domain;
-    int depth;
-} Stack;
+    bool has_entered_window;
+    struct {
+        bool is_open, counts;
+        const void *domain;
+        int depth;
+    } iteration; /* the outermost one */
+    OpenRanges open;
+} ThreadRanges;
 
-/* Depths are kept even after collection stops: some programs pop only if the push gave one. The first
- * stack is the default domain's. The last is shared by any domains beyond the rest. */
-static _Thread_local Stack stacks[OPEN_DOMAINS];
+static _Thread_local ThreadRanges this_thread;
 
-static Stack *stack_of(const void *domain) {
-    if (!domain)
-        return stacks;
-    Stack *shared = stacks + OPEN_DOMAINS - 1, *vacant = shared;
-    for (Stack *stack = stacks + 1; stack < shared; stack++) {
-        if (stack->domain == domain)
-            return stack;
-        if (!stack->depth && vacant == shared && !shared->depth)
-            vacant = stack;
-    }
-    vacant->domain = domain;
-    return vacant;
+/* The ranges that a child inherits are its parent's to record. */
+static void disown_open_ranges(void) {
+    this_thread.has_entered_window = true;
+}
+
+__attribute__((constructor)) static void prepare_for_forks(void) {
+    pthread_atfork(NULL, NULL, disown_open_ranges);
 }
 
 /* The clock is read last, which keeps our own work outside the range that begins. */
@@ -44,23 +46,67 @@ static void record_annotation(SpoolKind kind, const void *domain, Text name, uin
     writer_commit(writer);
 }
 
+/* Every open range is listed, so that each later pop has its push. */
+static void enter_window(ThreadRanges *thread) {
+    const OpenRanges *open = &thread->open;
+    thread->has_entered_window = true;
+    for (const OpenRange *range = open->named; range < open->named + open->count; range++)
+        record_annotation(SPOOL_EARLIER_PUSH, range->domain, open_range_name(range), 0);
+    for (const DomainStack *stack = open->stacks; stack < open->stacks + OPEN_DOMAINS; stack++)
+        for (int i = 0; i < stack->unnamed; i++)
+            record_annotation(SPOOL_EARLIER_PUSH, stack->domain, (Text){0}, 0);
+}
+
+static bool is_recording(ThreadRanges *thread) {
+    if (!capture_window.limited)
+        return true;
+    if (!window_holds(now_ns()))
+        return false;
+    if (!thread->has_entered_window)
+        enter_window(thread);
+    return true;
+}
+
+static bool names_iteration(Text name) {
+    static const char plain[] = "iteration", pytorch[] = "ProfilerStep#";
+    return (name.length == strlen(plain) && !memcmp(name.bytes, plain, strlen(plain))) ||
+           (name.length >= strlen(pytorch) && !memcmp(name.bytes, pytorch, strlen(pytorch)));
+}
+
 int range_push(const void *domain, Text name) {
-    int depth = stack_of(domain)->depth++;
-    record_annotation(SPOOL_PUSH, domain, name, 0);
+    ThreadRanges *thread = &this_thread;
+    bool begins_iteration = capture_window.limited && !thread->iteration.is_open && names_iteration(name);
+    bool counts = begins_iteration && window_iteration_begins();
+    bool recording = is_recording(thread);
+    int depth = open_ranges_push(&thread->open, domain, name);
+    if (begins_iteration)
+        thread->iteration = (__typeof__(thread->iteration)){true, counts, domain, depth};
+    if (recording)
+        record_annotation(SPOOL_PUSH, domain, name, 0);
     return depth;
+}
+
+static void record_pop(SpoolKind kind, const void *domain, int64_t time) {
+    Text domain_name = name_of_handle(domain);
+    Writer *writer = writer_begin(sizeof(SpoolMoment) + writer_text_size(domain_name));
+    if (!writer)
+        return;
+    SpoolMoment *pop = writer_record(writer, kind, sizeof *pop, domain_name);
+    pop->time = time;
+    writer_commit(writer);
 }
 
 int range_pop(const void *domain) {
     int64_t time = now_ns();
-    Stack *stack = stack_of(domain);
-    int depth = stack->depth ? --stack->depth : -1;
-    Text domain_name = name_of_handle(domain);
-    Writer *writer = writer_begin(sizeof(SpoolMoment) + writer_text_size(domain_name));
-    if (writer) {
-        SpoolMoment *pop =
-            writer_record(writer, depth < 0 ? SPOOL_STRAY_POP : SPOOL_POP, sizeof *pop, domain_name);
-        pop->time = time;
-        writer_commit(writer);
+    ThreadRanges *thread = &this_thread;
+    bool recording = is_recording(thread);
+    int depth = open_ranges_pop(&thread->open, domain);
+    if (recording)
+        record_pop(depth < 0 ? SPOOL_STRAY_POP : SPOOL_POP, domain, time);
+    if (thread->iteration.is_open && thread->iteration.domain == domain && thread->iteration.depth == depth) {
+        thread->iteration.is_open = false;
+        if (thread->iteration.counts)
+            window_iteration_ended();
     }
     return depth;
 }
@@ -68,16 +114,19 @@ int range_pop(const void *domain) {
 uint64_t range_start(const void *domain, Text name) {
     static _Atomic uint64_t last_id;
     uint64_t id = ++last_id;
+    if (!is_recording(&this_thread))
+        return id | UNRECORDED_RANGE;
     record_annotation(SPOOL_RANGE_START, domain, name, (uint32_t)id);
     return id;
 }
 
 void range_end(uint64_t id) {
     SpoolAnnotation end = {.time = now_ns(), .range = (uint32_t)id};
-    if (id)
+    if (id && !(id & UNRECORDED_RANGE) && is_recording(&this_thread))
         writer_append(SPOOL_RANGE_END, &end, sizeof end, NULL);
 }
 
 void range_mark(const void *domain, Text name) {
-    record_annotation(SPOOL_MARK, domain, name, 0);
+    if (is_recording(&this_thread))
+        record_annotation(SPOOL_MARK, domain, name, 0);
 }

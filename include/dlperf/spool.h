@@ -17,13 +17,15 @@
 #define SPOOL_RUN_MAGIC "dlperfR"
 #define SPOOL_PROCESS_MAGIC "dlperfP"
 #define SPOOL_CHUNK_MAGIC "dlperfC"
+#define SPOOL_NEVER INT64_MAX
 
 enum {
-    SPOOL_VERSION = 1,
+    SPOOL_VERSION = 2,
     SPOOL_ALIGNMENT = 4096,
     SPOOL_LARGEST_CHUNK = 1 << 20,
     SPOOL_LONGEST_TEXT = (1 << 16) - 1, /* longer names are cut */
-    SPOOL_NO_RANK = -1
+    SPOOL_NO_RANK = -1,
+    SPOOL_AT_SIZE_LIMIT = -1 /* in place of an errno */
 };
 
 /* Begins the run file and each process file. */
@@ -36,11 +38,25 @@ typedef struct {
     char host[72];
 } SpoolHeader;
 
+/* What the user asked to be recorded. Zero sets no limit. */
+typedef struct {
+    int64_t max_bytes;
+    int64_t delay_ns, duration_ns, iterations;
+    uint32_t profiler_api; /* waits for cudaProfilerStart, and stops at cudaProfilerStop */
+    uint32_t unused;
+} SpoolPlan;
+
+static inline int spool_plan_has_window(const SpoolPlan *plan) {
+    return plan->delay_ns || plan->duration_ns || plan->iterations || plan->profiler_api;
+}
+
 /* Followed by the command, quoted for a shell, up to the end of the file. */
 typedef struct {
     SpoolHeader header;
     int32_t exit_status, signal; /* valid with end_ns; the signal that killed the workload, or 0 */
     uint32_t has_driver, unused;
+    SpoolPlan plan;
+    uint64_t claimed_bytes; /* every process maps this file, and adds what it asks for */
 } SpoolRun;
 
 typedef enum {
@@ -69,6 +85,7 @@ typedef struct {
     int32_t stop_errno; /* why collection stopped early, or 0 */
     uint32_t unused;
     uint64_t lost_events;
+    int64_t window_start, window_end; /* the capture window; each is SPOOL_NEVER until it is known */
     char name[256];
     SpoolCupti cupti;
 } SpoolProcess;
@@ -102,6 +119,7 @@ typedef enum {
     SPOOL_KERNEL,       /* SpoolKernel */
     SPOOL_COPY,         /* SpoolTransfer */
     SPOOL_MEMSET,       /* SpoolTransfer, with only a destination */
+    SPOOL_EARLIER_PUSH, /* SpoolAnnotation: a range that was open when the capture window began */
     SPOOL_KIND_COUNT
 } SpoolKind;
 
@@ -172,6 +190,6 @@ typedef struct {
 } SpoolTransfer;
 
 _Static_assert(sizeof(SpoolProcess) <= SPOOL_ALIGNMENT, "the header ends before the first chunk");
-_Static_assert(sizeof(SpoolRun) == 128 && sizeof(SpoolProcess) == 1960 && sizeof(SpoolChunk) == 24 &&
+_Static_assert(sizeof(SpoolRun) == 176 && sizeof(SpoolProcess) == 1976 && sizeof(SpoolChunk) == 24 &&
                    sizeof(SpoolKernel) == 80 && sizeof(SpoolTransfer) == 64,
                "a change of layout needs a new SPOOL_VERSION");

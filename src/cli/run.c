@@ -1,10 +1,12 @@
 #include "base/text.h"
+#include "base/units.h"
 #include "cli/cli.h"
 #include "dlperf/ui.h"
 #include "profile/convert.h"
 #include "record/record.h"
 #include "report/report.h"
 
+#include <ctype.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,25 +17,83 @@ typedef struct {
     bool no_tui;
 } RunOptions;
 
+/* A bare number is in seconds. */
+static int64_t time_option(const char *option, const char *text, int64_t least) {
+    char *in_seconds = memory_format("%ss", text);
+    int64_t ns;
+    bool valid = (parse_duration(text, &ns) || parse_duration(in_seconds, &ns)) && ns >= least &&
+                 ns < LONGEST_PROFILE_NS;
+    free(in_seconds);
+    if (!valid)
+        usage_error(&run_command, "%s cannot be '%s'; give a time such as 30s or 500ms", option, text);
+    return ns;
+}
+
+/* "500M", "500MB" and "500MiB" all count in powers of 1024. */
+static int64_t size_option(const char *text) {
+    static const char units[] = "KMGT";
+    char *unit;
+    double size = strtod(text, &unit);
+    const char *power = *unit ? strchr(units, toupper((unsigned char)*unit)) : NULL;
+    if (power)
+        size *= (double)(INT64_C(1) << 10 * (power - units + 1));
+    const char *rest = power ? unit + 1 : unit;
+    if (!(size >= 1 << 20 && size < 1e18) || (*rest && strcmp(rest, "B") != 0 && strcmp(rest, "iB") != 0))
+        usage_error(&run_command, "--max-size cannot be '%s'; give 1M or more, such as 500M or 2G", text);
+    return (int64_t)size;
+}
+
+static void take_option(RunOptions *run, int option, const char *value) {
+    SpoolPlan *plan = &run->record.plan;
+    switch (option) {
+    case 'o':
+        run->output = value;
+        break;
+    case 'n':
+        run->no_tui = true;
+        break;
+    case 's':
+        run->record.spool_parent = value;
+        break;
+    case 'm':
+        plan->max_bytes = size_option(value);
+        break;
+    case 'w':
+        plan->delay_ns = time_option("--delay", value, 0);
+        break;
+    case 'd':
+        plan->duration_ns = time_option("--duration", value, 1);
+        break;
+    case 'i':
+        if (!parse_integer(value, &plan->iterations) || plan->iterations < 1)
+            usage_error(&run_command, "--iterations cannot be '%s'; give a count of 1 or more", value);
+        break;
+    case 'p':
+        plan->profiler_api = true;
+        break;
+    default:
+        run->rules_path = value;
+    }
+}
+
 static RunOptions read_options(int argc, char **argv) {
     static const struct option options[] = {
         {"output", required_argument, NULL, 'o'},
         {"no-tui", no_argument, NULL, 'n'},
         {"spool-dir", required_argument, NULL, 's'},
+        {"max-size", required_argument, NULL, 'm'},
+        {"delay", required_argument, NULL, 'w'},
+        {"duration", required_argument, NULL, 'd'},
+        {"iterations", required_argument, NULL, 'i'},
+        {"profiler-api", no_argument, NULL, 'p'},
         {"rules", required_argument, NULL, 'r'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    RunOptions run = {0};
+    RunOptions run = {.record.plan.max_bytes = record_default_max_bytes()};
     /* The + stops at the workload's name, so that its options stay its own. */
-    for (int option; (option = next_option(&run_command, argc, argv, "+:ho:", options)) != -1;) {
-        if (option == 'n')
-            run.no_tui = true;
-        else
-            *(option == 'o'   ? &run.output
-              : option == 's' ? &run.record.spool_parent
-                              : &run.rules_path) = optarg;
-    }
+    for (int option; (option = next_option(&run_command, argc, argv, "+:ho:", options)) != -1;)
+        take_option(&run, option, optarg);
     if (optind == argc)
         usage_error(&run_command, "name a command to run");
     run.record.command = argv + optind;
@@ -132,10 +192,17 @@ const Command run_command = {
     "  -o, --output FILE    where to save it (default: a new name in the current folder)\n"
     "      --no-tui         print the summary even on a terminal\n"
     "      --spool-dir DIR  a local folder for events while the job runs (default: $TMPDIR)\n"
+    "      --max-size SIZE  stop recording at this much spool (default: 1/8 of memory, at most 4G)\n"
     "      --rules FILE     add name patterns\n\n"
+    "To record only a part of the run, which goes on to its end either way:\n"
+    "      --delay TIME     start this long after COMMAND does, such as 30s\n"
+    "      --duration TIME  stop after this long\n"
+    "      --iterations N   record N whole 'iteration' ranges\n"
+    "      --profiler-api   record from cudaProfilerStart to cudaProfilerStop\n\n"
     "The exit status is COMMAND's, or 125 if recording could not start or be saved.\n\n"
     "Examples:\n"
     "  dlperf-tui run ./app --batch 8\n"
-    "  dlperf-tui run -o infer.dlperf --no-tui python infer.py\n",
+    "  dlperf-tui run -o infer.dlperf --no-tui python infer.py\n"
+    "  dlperf-tui run --delay 60s --iterations 10 python train.py\n",
     run,
 };

@@ -111,7 +111,6 @@ static bool read_run_file(Folder *folder, Error *error) {
         count_damage(folder, 1);
         return true;
     }
-    folder->gaps.no_driver = !run->has_driver;
     /* Of several recordings, the first that failed speaks for all. */
     if (run->header.end_ns && (result->exit_status == UNKNOWN || !result->exit_status))
         result->exit_status = run->exit_status;
@@ -134,11 +133,11 @@ static bool add_entry(Folder *folder, const char *name, Error *error) {
         entry.path = NULL;
     } else if (!opened) {
         error_format(error, "%s: cannot open: %s; check its permissions", entry.path, strerror(errno));
-    } else if (!content.count) {
+    } else if (!content.count || starts_with_magic(&content, "")) {
         folder->trace->run.complete = false;
         trace_anomaly(
             folder->trace, "unrecorded-process", 1,
-            "Some processes could not start their spool file; point --spool-dir at a local folder with room.");
+            "Some processes were killed before their first event, or could not start their spool file; point --spool-dir at a local folder with room.");
     } else {
         count_damage(folder, 1);
     }
@@ -240,11 +239,13 @@ static bool read_process(Folder *folder, const ProcessEntry *entry, Error *error
 
 static bool read_folder(Input *input, Trace *trace, Error *error) {
     Folder folder = {.trace = trace, .path = input->path};
+    size_t earlier_events = trace->events.count;
     bool ok = read_run_file(&folder, error) && list_processes(&folder, error);
     array_each (entry, &folder.entries)
         ok = ok && read_process(&folder, entry, error);
+    folder.gaps.events = (int64_t)(trace->events.count - earlier_events);
     if (ok)
-        gaps_finish(&folder.gaps, trace);
+        gaps_finish(&folder.gaps, trace, folder.has_run ? &folder.run : NULL);
     array_each (entry, &folder.entries)
         free(entry->path);
     array_free(&folder.entries);

@@ -61,6 +61,26 @@ static int64_t sort_and_count_repeats(IdArray *ids) {
     return repeats;
 }
 
+static bool has_id(const IdArray *ids, uint32_t id) {
+    return ids->count && bsearch(&id, ids->items, ids->count, sizeof id, by_id);
+}
+
+/* A pass of its own, as it needs the finished clock. */
+static void list_calls_in_window(CuptiReader *cupti, ProcessReader *reader) {
+    while (process_next_chunk(reader)) {
+        for (const SpoolRecord *record; (record = spool_file_next_record(&reader->file));) {
+            const SpoolCall *call = (const SpoolCall *)record;
+            int64_t start;
+            if ((record->kind == SPOOL_RUNTIME_CALL || record->kind == SPOOL_DRIVER_CALL) &&
+                spool_clock_convert(&cupti->clock, call->start, &start) &&
+                process_window_holds(reader, start))
+                array_push(&cupti->window_correlations, call->correlation);
+        }
+    }
+    spool_file_rewind(&reader->file);
+    array_sort(&cupti->window_correlations, by_id);
+}
+
 void cupti_survey(CuptiReader *cupti, ProcessReader *reader) {
     while (process_next_chunk(reader)) {
         for (const SpoolRecord *record; (record = spool_file_next_record(&reader->file));) {
@@ -82,6 +102,8 @@ void cupti_survey(CuptiReader *cupti, ProcessReader *reader) {
         reader->trace, "clock-step", spool_clock_finish(&cupti->clock),
         "CUPTI's clock jumped, so GPU times near the jump may be off: the system clock was set, or the "
         "program started a profiler of its own, such as torch.profiler.");
+    if (reader->header->window_end != SPOOL_NEVER)
+        list_calls_in_window(cupti, reader);
 }
 
 /* Without the release that CUPTI appends: cudaLaunchKernel_v7000. The _v2 of cuMemAlloc_v2 is its name. */
@@ -148,7 +170,8 @@ static bool convert_times(CuptiReader *cupti, ProcessReader *reader, int64_t sta
 
 static void read_call(CuptiReader *cupti, ProcessReader *reader, const SpoolCall *call, EventKind kind) {
     Event event = {.kind = kind, .correlation = call->correlation};
-    if (!convert_times(cupti, reader, call->start, call->end, &event))
+    if (!convert_times(cupti, reader, call->start, call->end, &event) ||
+        !process_window_holds(reader, event.start))
         return;
     event.flags = kind == EVENT_OVERHEAD ? 0 : FLAG_CORRELATED;
     event.name = shown_name(cupti, reader, &call->record);
@@ -158,11 +181,8 @@ static void read_call(CuptiReader *cupti, ProcessReader *reader, const SpoolCall
 
 /* A copy names both its driver call and its runtime call. The runtime call is the one the program made. */
 static uint32_t transfer_correlation(CuptiReader *cupti, const SpoolTransfer *transfer) {
-    IdArray *calls = &cupti->runtime_correlations;
     uint32_t driver = transfer->operation.correlation, runtime = transfer->runtime_correlation;
-    if (!runtime || runtime == driver || !calls->count)
-        return driver;
-    return bsearch(&runtime, calls->items, calls->count, sizeof runtime, by_id) ? runtime : driver;
+    return runtime && has_id(&cupti->runtime_correlations, runtime) ? runtime : driver;
 }
 
 static uint32_t stream_track(CuptiReader *cupti, ProcessReader *reader, const SpoolOperation *operation) {
@@ -170,6 +190,13 @@ static uint32_t stream_track(CuptiReader *cupti, ProcessReader *reader, const Sp
         add_device(cupti, reader, &(SpoolDevice){.ordinal = operation->device});
     const KnownDevice *device = find_device(cupti, operation->device);
     return trace_stream(reader->trace, reader->process, device->id, operation->context, operation->stream);
+}
+
+/* It ran within the window, or was launched there. */
+static bool belongs_to_window(const CuptiReader *cupti, const ProcessReader *reader, const Event *event) {
+    return event->end >= reader->header->window_start &&
+           (event->start < reader->header->window_end ||
+            has_id(&cupti->window_correlations, event->correlation));
 }
 
 static void read_operation(CuptiReader *cupti, ProcessReader *reader, const SpoolOperation *operation,
@@ -191,6 +218,8 @@ static void read_operation(CuptiReader *cupti, ProcessReader *reader, const Spoo
         event.name = transfer_name(reader->trace, transfer);
         event.correlation = transfer_correlation(cupti, transfer);
     }
+    if (!belongs_to_window(cupti, reader, &event))
+        return;
     event.detail = trace_detail(reader->trace, &detail);
     event.track = stream_track(cupti, reader, operation);
     process_add(reader, event);
@@ -217,6 +246,7 @@ void cupti_reader_free(CuptiReader *cupti) {
     spool_clock_free(&cupti->clock);
     array_free(&cupti->devices);
     array_free(&cupti->runtime_correlations);
+    array_free(&cupti->window_correlations);
     array_free(&cupti->shown_names);
     pool_free(&cupti->raw_names);
 }

@@ -13,6 +13,7 @@ typedef struct {
     SpoolClock clock;
     ARRAY(KnownDevice) devices;
     IdArray runtime_correlations; /* sorted */
+    IdArray window_correlations;  /* of the calls within a capture window that ended; sorted */
     Pool raw_names;               /* StringIds as recorded, which index `shown_names` */
     IdArray shown_names;
 } CuptiReader;

@@ -10,15 +10,25 @@
 enum { WORD = 8 };
 
 static const size_t record_sizes[SPOOL_KIND_COUNT] = {
-    [SPOOL_TEXT] = sizeof(SpoolRecord),          [SPOOL_THREAD_BEGIN] = sizeof(SpoolThread),
-    [SPOOL_THREAD_END] = sizeof(SpoolMoment),    [SPOOL_THREAD_NAME] = sizeof(SpoolThread),
-    [SPOOL_PUSH] = sizeof(SpoolAnnotation),      [SPOOL_POP] = sizeof(SpoolMoment),
-    [SPOOL_STRAY_POP] = sizeof(SpoolMoment),     [SPOOL_RANGE_START] = sizeof(SpoolAnnotation),
-    [SPOOL_RANGE_END] = sizeof(SpoolAnnotation), [SPOOL_MARK] = sizeof(SpoolAnnotation),
-    [SPOOL_CLOCK_PAIR] = sizeof(SpoolClockPair), [SPOOL_DEVICE] = sizeof(SpoolDevice),
-    [SPOOL_RUNTIME_CALL] = sizeof(SpoolCall),    [SPOOL_DRIVER_CALL] = sizeof(SpoolCall),
-    [SPOOL_OVERHEAD] = sizeof(SpoolCall),        [SPOOL_KERNEL] = sizeof(SpoolKernel),
-    [SPOOL_COPY] = sizeof(SpoolTransfer),        [SPOOL_MEMSET] = sizeof(SpoolTransfer),
+    [SPOOL_TEXT] = sizeof(SpoolRecord),
+    [SPOOL_THREAD_BEGIN] = sizeof(SpoolThread),
+    [SPOOL_THREAD_END] = sizeof(SpoolMoment),
+    [SPOOL_THREAD_NAME] = sizeof(SpoolThread),
+    [SPOOL_PUSH] = sizeof(SpoolAnnotation),
+    [SPOOL_POP] = sizeof(SpoolMoment),
+    [SPOOL_STRAY_POP] = sizeof(SpoolMoment),
+    [SPOOL_RANGE_START] = sizeof(SpoolAnnotation),
+    [SPOOL_RANGE_END] = sizeof(SpoolAnnotation),
+    [SPOOL_MARK] = sizeof(SpoolAnnotation),
+    [SPOOL_CLOCK_PAIR] = sizeof(SpoolClockPair),
+    [SPOOL_DEVICE] = sizeof(SpoolDevice),
+    [SPOOL_RUNTIME_CALL] = sizeof(SpoolCall),
+    [SPOOL_DRIVER_CALL] = sizeof(SpoolCall),
+    [SPOOL_OVERHEAD] = sizeof(SpoolCall),
+    [SPOOL_KERNEL] = sizeof(SpoolKernel),
+    [SPOOL_COPY] = sizeof(SpoolTransfer),
+    [SPOOL_MEMSET] = sizeof(SpoolTransfer),
+    [SPOOL_EARLIER_PUSH] = sizeof(SpoolAnnotation),
 };
 
 bool spool_file_open(SpoolFile *file, const char *path) {

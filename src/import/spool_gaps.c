@@ -69,6 +69,14 @@ static void add_cupti_losses(Trace *trace, const SpoolCupti *cupti) {
                   "CUPTI did not hand over its records when asked, so the last GPU work may be missing.");
 }
 
+static void add_size_limit(Trace *trace, int64_t lost_events) {
+    trace->run.complete = false;
+    trace_anomaly(
+        trace, "size-limit", MAX(lost_events, 1),
+        "Events were lost after the spool reached --max-size; raise it, or record a part of the run "
+        "with --delay, --duration or --iterations.");
+}
+
 void gaps_add_process(SpoolGaps *gaps, Trace *trace, const SpoolProcess *process) {
     const SpoolCupti *cupti = &process->cupti;
     if (cupti->state == SPOOL_CUPTI_TRACING) {
@@ -79,7 +87,10 @@ void gaps_add_process(SpoolGaps *gaps, Trace *trace, const SpoolProcess *process
     } else if (cupti->state != SPOOL_CUPTI_UNUSED && !gaps->failed++) {
         gaps->first_failure = *cupti;
     }
-    if (process->stop_errno) {
+    if (process->stop_errno == SPOOL_AT_SIZE_LIMIT) {
+        gaps->reached_size_limit = true;
+        add_size_limit(trace, bounded(process->lost_events));
+    } else if (process->stop_errno) {
         trace->run.complete = false;
         trace_anomaly(trace, "collection-stopped", MAX(bounded(process->lost_events), 1),
                       "Events were lost after the spool could not grow (%s); %s.",
@@ -92,15 +103,37 @@ void gaps_add_process(SpoolGaps *gaps, Trace *trace, const SpoolProcess *process
     }
 }
 
-void gaps_finish(const SpoolGaps *gaps, Trace *trace) {
+static void add_window(const SpoolGaps *gaps, Trace *trace, const SpoolPlan *plan) {
+    if (gaps->events) {
+        trace_anomaly(
+            trace, "capture-window", 1,
+            "Only a part of the run was recorded. Ranges that began before it are left out, apart from "
+            "loops, and those that outlasted it are cut.");
+        return;
+    }
+    trace_anomaly(
+        trace, "empty-window", 1, "Nothing happened in the part of the run that was recorded%s%s%s%s.",
+        plan->delay_ns ? "; try a shorter --delay" : "", plan->duration_ns ? "; try a longer --duration" : "",
+        plan->iterations ? "; --iterations needs NVTX ranges named 'iteration'" : "",
+        plan->profiler_api ? "; --profiler-api needs a call of cudaProfilerStart" : "");
+}
+
+void gaps_finish(const SpoolGaps *gaps, Trace *trace, const SpoolRun *run) {
+    bool has_window = run && spool_plan_has_window(&run->plan);
+    if (has_window)
+        add_window(gaps, trace, &run->plan);
+    /* A process that starts after the limit was reached has no file to say so in. */
+    if (run && run->claimed_bytes > (uint64_t)run->plan.max_bytes && !gaps->reached_size_limit)
+        add_size_limit(trace, 1);
+
     Buffer reason = {0};
     if (gaps->failed)
         append_failure(&reason, &gaps->first_failure);
     else if (gaps->lost_records)
         buffer_printf(&reason, "no GPU work was launched, or its records were lost");
     else if (gaps->tracing)
-        buffer_printf(&reason, "no GPU work was launched");
-    else if (gaps->no_driver)
+        buffer_printf(&reason, "no GPU work was launched%s", has_window ? " in the capture window" : "");
+    else if (run && !run->has_driver)
         buffer_printf(&reason, "the machine that ran the program has no NVIDIA driver");
     else
         buffer_printf(&reason, "the program never initialised CUDA");

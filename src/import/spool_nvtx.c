@@ -1,5 +1,7 @@
 #include "import/spool_nvtx.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 void nvtx_begin_chunk(NvtxReader *nvtx, const SpoolChunk *chunk) {
@@ -10,10 +12,10 @@ void nvtx_begin_chunk(NvtxReader *nvtx, const SpoolChunk *chunk) {
 }
 
 static void add_unclosed(ProcessReader *reader, Event event, int64_t end) {
-    event.end = MAX(end, event.start);
+    event.end = MAX(MIN(end, reader->header->window_end), event.start);
     event.flags |= FLAG_UNCLOSED;
     process_add(reader, event);
-    trace_anomaly(reader->trace, "unclosed-range", 1,
+    trace_anomaly(reader->trace, "unclosed-range", end < reader->header->window_end,
                   "Ranges that were never ended are drawn up to the end of their thread or process.");
 }
 
@@ -23,7 +25,8 @@ static void count_unmatched_end(ProcessReader *reader) {
 
 static void abandon_pushed(WriterState *writer, ProcessReader *reader, int64_t end) {
     array_each (range, &writer->pushed)
-        add_unclosed(reader, range->event, end);
+        if (!range->left_out)
+            add_unclosed(reader, range->event, end);
     writer->pushed.count = 0;
 }
 
@@ -35,11 +38,20 @@ static void pop(WriterState *writer, ProcessReader *reader, const SpoolMoment *m
         if (range->domain != domain)
             continue;
         range->event.end = moment->time;
-        if (process_accepts_time(reader, moment->time))
+        if (!range->left_out && process_accepts_time(reader, moment->time))
             process_add(reader, range->event);
         memmove(range, range + 1, (--writer->pushed.count - i) * sizeof *range);
         return;
     }
+}
+
+/* A loop names the iterations in it, so it is kept from the window's start. Any other range would pass for
+ * a whole one, and spoil the statistics of its name. */
+static PushedRange earlier_range(ProcessReader *reader, Event event, StringId domain) {
+    const char *name = trace_text(reader->trace, event.name);
+    event.start = MIN(reader->header->window_start, event.start);
+    bool is_loop = text_after(name, "loop:") || text_after(name, "#loop#");
+    return (PushedRange){event, domain, !is_loop || !process_accepts_time(reader, event.start)};
 }
 
 static void read_annotation(NvtxReader *nvtx, ProcessReader *reader, const SpoolAnnotation *annotation) {
@@ -60,7 +72,9 @@ static void read_annotation(NvtxReader *nvtx, ProcessReader *reader, const Spool
     if (kind == SPOOL_MARK)
         process_add(reader, event);
     else if (kind == SPOOL_PUSH)
-        array_push(&writer->pushed, (PushedRange){event, domain});
+        array_push(&writer->pushed, (PushedRange){event, domain, false});
+    else if (kind == SPOOL_EARLIER_PUSH)
+        array_push(&writer->pushed, earlier_range(reader, event, domain));
     else
         array_push(&nvtx->edges, (RangeEdge){event, annotation->range, kind == SPOOL_RANGE_END});
 }
@@ -92,6 +106,7 @@ bool nvtx_read(NvtxReader *nvtx, ProcessReader *reader, const SpoolRecord *recor
         count_unmatched_end(reader);
         return true;
     case SPOOL_PUSH:
+    case SPOOL_EARLIER_PUSH:
     case SPOOL_RANGE_START:
     case SPOOL_RANGE_END:
     case SPOOL_MARK:

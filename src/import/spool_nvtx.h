@@ -6,6 +6,7 @@
 typedef struct {
     Event event;
     StringId domain;
+    bool left_out;
 } PushedRange;
 
 /* The thread that a writer is serving. */

@@ -18,6 +18,10 @@ typedef struct {
     int64_t gpu_operations;
 } ProcessReader;
 
+static inline bool process_window_holds(const ProcessReader *reader, int64_t time) {
+    return time >= reader->header->window_start && time < reader->header->window_end;
+}
+
 /* The record's own text or one of its fields. A bad reference counts as damage and gives the empty string. */
 StringId process_string(ProcessReader *reader, SpoolText text);
 /* Thread 0 stands for CUPTI's work that belongs to no thread. */

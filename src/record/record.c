@@ -79,6 +79,12 @@ static bool run_to_end(Supervisor *supervisor, char *const *command, const char 
     return true;
 }
 
+/* An import takes about three times the spool's size in memory, and should leave most of it to others. */
+int64_t record_default_max_bytes(void) {
+    const int64_t most = INT64_C(4) << 30, memory = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    return memory > 0 ? MIN(memory / 8, most) : most;
+}
+
 bool record_workload(const RecordOptions *options, Recording *recording, Error *error) {
     *recording = (Recording){.status = STATUS_RECORDING_FAILED};
     char *collector = collector_path(error);
@@ -88,9 +94,9 @@ bool record_workload(const RecordOptions *options, Recording *recording, Error *
     Supervisor supervisor;
     supervisor_init(&supervisor);
     SpoolFolder folder;
-    bool started =
-        spool_folder_create(&folder, parent && *parent ? parent : "/tmp", options->command, error) &&
-        run_to_end(&supervisor, options->command, collector, &folder, recording, error);
+    bool started = spool_folder_create(&folder, parent && *parent ? parent : "/tmp", options->command,
+                                       &options->plan, error) &&
+                   run_to_end(&supervisor, options->command, collector, &folder, recording, error);
     supervisor_finish(&supervisor);
     free(collector);
     return started;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "dlperf/spool.h"
 
 /* Exit statuses of `run` that are not the workload's own. */
 enum { STATUS_RECORDING_FAILED = 125, STATUS_NOT_EXECUTABLE = 126, STATUS_NOT_FOUND = 127 };
@@ -9,6 +10,7 @@ enum { STATUS_RECORDING_FAILED = 125, STATUS_NOT_EXECUTABLE = 126, STATUS_NOT_FO
 typedef struct {
     char *const *command;     /* NULL-terminated */
     const char *spool_parent; /* NULL for $TMPDIR */
+    SpoolPlan plan;
 } RecordOptions;
 
 typedef struct {
@@ -16,6 +18,8 @@ typedef struct {
     int status; /* the workload's, 128 + N for signal N, or one of the above */
 } Recording;
 
+/* The largest spool that this machine can import. */
+int64_t record_default_max_bytes(void);
 /* Returns when the workload has ended. False if it never started: then only `status` is set. */
 bool record_workload(const RecordOptions *options, Recording *recording, Error *error);
 /* Frees the recording, and deletes its spool folder unless `keep_spool`. */

@@ -83,11 +83,13 @@ static bool cannot_create(const char *parent, int cause, Error *error) {
                      parent, strerror(cause));
 }
 
-bool spool_folder_create(SpoolFolder *folder, const char *parent, char *const *command, Error *error) {
+bool spool_folder_create(SpoolFolder *folder, const char *parent, char *const *command, const SpoolPlan *plan,
+                         Error *error) {
     char *absolute = realpath(parent, NULL);
     if (!absolute)
         return cannot_create(parent, errno, error);
     *folder = (SpoolFolder){.path = memory_format("%s/dlperf-spool-XXXXXX", absolute), .run = describe_run()};
+    folder->run.plan = *plan;
     free(absolute);
     bool made = mkdtemp(folder->path);
     int failure = made ? write_run_file(folder, command) : errno;
@@ -106,7 +108,7 @@ void spool_folder_finish(SpoolFolder *folder, int pid, int exit_status, int sign
     folder->run.exit_status = exit_status;
     folder->run.signal = signal_number;
     /* In place, so it needs no new space on a disk that the workload has filled. */
-    if (pwrite(folder->run_file, &folder->run, sizeof folder->run, 0) < 0)
+    if (pwrite(folder->run_file, &folder->run, offsetof(SpoolRun, plan), 0) < 0)
         tell_user("%s: cannot note the exit status: %s", folder->path, strerror(errno));
     close(folder->run_file);
 }

@@ -30,6 +30,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pid_t owner;
 static bool refused, system_thread_ids, zeroed_buffers, enabled[KINDS], muted[CALL_IDS], notified[CALL_IDS];
 static CUpti_CallbackFunc subscriber_callback;
+static void *subscriber_data;
 static CUpti_BuffersCallbackRequestFunc request_buffer;
 static CUpti_BuffersCallbackCompleteFunc complete_buffer;
 static _Atomic int64_t clock_offset = INT64_C(1700000000000000000);
@@ -148,7 +149,7 @@ static void take_record(StandInRecord record) {
 static void enter_runtime(CUpti_CallbackId id) {
     CUpti_CallbackData data = {.callbackSite = CUPTI_API_ENTER};
     if (notified[id])
-        subscriber_callback(NULL, CUPTI_CB_DOMAIN_RUNTIME_API, id, &data);
+        subscriber_callback(subscriber_data, CUPTI_CB_DOMAIN_RUNTIME_API, id, &data);
 }
 
 static void destroy_context(void) {
@@ -182,6 +183,7 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFun
     kernels_to_reverse = fault("STAND_IN_REVERSE");
     shuffle_state = (unsigned)fault("STAND_IN_SHUFFLE");
     subscriber_callback = callback;
+    subscriber_data = userdata;
     *subscriber = (CUpti_SubscriberHandle)&subscriber_callback;
     stand_in_attach(&tool);
     return CUPTI_SUCCESS;
@@ -208,6 +210,7 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t cbid, con
         RUNTIME_NAME(cudaLaunchKernel_v7000),      RUNTIME_NAME(cudaMemcpyAsync_v3020),
         RUNTIME_NAME(cudaMemcpyPeerAsync_v4000),   RUNTIME_NAME(cudaMemsetAsync_v3020),
         RUNTIME_NAME(cudaGetDevice_v3020),         RUNTIME_NAME(cudaSetDevice_v3020),
+        RUNTIME_NAME(cudaProfilerStart_v4000),     RUNTIME_NAME(cudaProfilerStop_v4000),
         RUNTIME_NAME(cudaDeviceSynchronize_v3020), RUNTIME_NAME(cudaDeviceReset_v3020),
     };
     static const char *const driver_names[CALL_IDS] = {[CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel] =

@@ -233,3 +233,11 @@ cudaError_t cudaDeviceReset(void) {
         tool->destroy_context();
     return end_call(call);
 }
+
+cudaError_t cudaProfilerStart(void) {
+    return end_call(BEGIN_RUNTIME(cudaProfilerStart_v4000));
+}
+
+cudaError_t cudaProfilerStop(void) {
+    return end_call(BEGIN_RUNTIME(cudaProfilerStop_v4000));
+}

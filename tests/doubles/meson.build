@@ -19,7 +19,7 @@ shared_library(
   dependencies: double,
   override_options: plain,
 )
-foreach name : ['cuda', 'doomed', 'replay']
+foreach name : ['cuda', 'doomed', 'replay', 'window']
   executable(
     name + '-workload',
     name + '_workload.c',

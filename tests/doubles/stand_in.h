@@ -2,6 +2,7 @@
  * simulated stream. This is what the doubles say to each other, and to the workloads. */
 #pragma once
 
+#include <cuda_runtime_api.h>
 #include <cupti_activity.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -33,6 +34,10 @@ typedef struct {
     bool (*holds_records)(void);
     const _Atomic int64_t *delivered_kernels;
 } StandInTool;
+
+/* Their header is in a wheel of its own. */
+cudaError_t cudaProfilerStart(void);
+cudaError_t cudaProfilerStop(void);
 
 void stand_in_attach(const StandInTool *attached);
 /* Returns once the tool has handed over every record. */

@@ -47,7 +47,7 @@ static int start_spool(void **state) {
     (void)state;
     Error error;
     if (!spool_folder_create(&folder, getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp", (char *[]){"test", NULL},
-                             &error))
+                             &(SpoolPlan){0}, &error))
         return -1;
     setenv(SPOOL_FOLDER_VARIABLE, folder.path, true);
     return collector_start() && cupti_load(&cupti, &process_file_header()->cupti) ? 0 : -1;

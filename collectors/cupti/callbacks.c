@@ -1,0 +1,70 @@
+#include "cupti/callbacks.h"
+
+#include "core/collector.h"
+#include "core/window.h"
+#include "cupti/flush.h"
+
+#include <cupti_driver_cbid.h>
+#include <cupti_runtime_cbid.h>
+#include <errno.h>
+
+typedef enum { RESET, PROFILER_START, PROFILER_STOP } Occasion;
+
+#define RUNTIME(name) CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_##name
+#define DRIVER(name) CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_##name
+
+static const struct {
+    CUpti_CallbackDomain domain;
+    CUpti_CallbackId id;
+    Occasion occasion;
+} watched[] = {
+    {RUNTIME(cudaDeviceReset_v3020), RESET},   {RUNTIME(cudaProfilerStart_v4000), PROFILER_START},
+    {DRIVER(cuProfilerStart), PROFILER_START}, {RUNTIME(cudaProfilerStop_v4000), PROFILER_STOP},
+    {DRIVER(cuProfilerStop), PROFILER_STOP},
+};
+
+static bool is_entry(const CUpti_CallbackData *call) {
+    return call->callbackSite == CUPTI_API_ENTER;
+}
+
+static void respond(const Cupti *cupti, Occasion occasion, const void *data) {
+    (void)cupti;
+    switch (occasion) {
+    case RESET:
+        if (is_entry(data))
+            flush_now();
+        break;
+    case PROFILER_START: /* at its exit too: a program's first CUDA call is entered before we are loaded */
+        window_profiler_started();
+        break;
+    case PROFILER_STOP:
+        window_profiler_stopped();
+        break;
+    }
+}
+
+void CUPTIAPI callbacks_receive(void *cupti, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                                const void *data) {
+    int saved_errno = errno;
+    for (size_t i = 0; i < LENGTH(watched); i++)
+        if (watched[i].domain == domain && watched[i].id == id)
+            respond(cupti, watched[i].occasion, data);
+    errno = saved_errno;
+}
+
+static CUptiResult watch(const Cupti *cupti, CUpti_SubscriberHandle subscriber, Occasion first,
+                         Occasion last) {
+    CUptiResult result = CUPTI_SUCCESS;
+    for (size_t i = 0; i < LENGTH(watched) && result == CUPTI_SUCCESS; i++)
+        if (watched[i].occasion >= first && watched[i].occasion <= last)
+            result = cupti->EnableCallback(true, subscriber, watched[i].domain, watched[i].id);
+    return result;
+}
+
+CUptiResult callbacks_watch_resets(const Cupti *cupti, CUpti_SubscriberHandle subscriber) {
+    return watch(cupti, subscriber, RESET, RESET);
+}
+
+CUptiResult callbacks_watch_profiler_api(const Cupti *cupti, CUpti_SubscriberHandle subscriber) {
+    return watch(cupti, subscriber, PROFILER_START, PROFILER_STOP);
+}

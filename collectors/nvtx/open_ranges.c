@@ -1,0 +1,52 @@
+#include "nvtx/open_ranges.h"
+
+static DomainStack *stack_of(OpenRanges *open, const void *domain) {
+    if (!domain)
+        return open->stacks;
+    DomainStack *shared = open->stacks + OPEN_DOMAINS - 1, *vacant = shared;
+    for (DomainStack *stack = open->stacks + 1; stack < shared; stack++) {
+        if (stack->domain == domain)
+            return stack;
+        if (!stack->depth && vacant == shared && !shared->depth)
+            vacant = stack;
+    }
+    vacant->domain = domain;
+    return vacant;
+}
+
+int open_ranges_push(OpenRanges *open, const void *domain, Text name) {
+    DomainStack *stack = stack_of(open, domain);
+    uint32_t place = open->count;
+    if (stack->unnamed || place >= NAMED_OPEN_RANGES) {
+        stack->unnamed++;
+        return stack->depth++;
+    }
+    open->count = place + 1;
+    OpenRange *range = &open->named[place];
+    range->domain = domain;
+    range->serial = ++open->last_serial;
+    range->length = name.length < LONGEST_OPEN_NAME ? name.length : LONGEST_OPEN_NAME;
+    /* Not memcpy, which compilers turn into a slow string instruction when they know the bound. */
+    if (range->length)
+        memmove(range->name, name.bytes, range->length);
+    return stack->depth++;
+}
+
+int open_ranges_pop(OpenRanges *open, const void *domain) {
+    DomainStack *stack = stack_of(open, domain);
+    if (!stack->depth)
+        return -1;
+    if (stack->unnamed) {
+        stack->unnamed--;
+        return --stack->depth;
+    }
+    OpenRange *end = open->named + open->count, *after = end;
+    while (after > open->named && after[-1].domain != domain)
+        after--;
+    if (after > open->named) {
+        if (after < end)
+            memmove(after - 1, after, (size_t)(end - after) * sizeof *after);
+        open->count--;
+    }
+    return --stack->depth;
+}
