@@ -85,6 +85,7 @@ collector_decoder_sources = files(
 collector_sources = collector_decoder_sources + files(
   'cupti/callbacks.c',
   'cupti/flush.c',
+  'cupti/graphs.c',
   'cupti/inject.c',
   'nvtx/inject.c',
   'nvtx/names.c',

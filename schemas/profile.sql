@@ -32,7 +32,8 @@ CREATE TABLE label (id INTEGER PRIMARY KEY, name INT, title INT, kind INT, flags
   category INT, part INT, layer INT, detail INT);
 CREATE TABLE detail (id INTEGER PRIMARY KEY, bytes INT, grid_x INT, grid_y INT, grid_z INT,
   block_x INT, block_y INT, block_z INT, registers INT, shared_bytes INT, shapes INT, domain INT);
-CREATE TABLE layer (id INTEGER PRIMARY KEY, name INT, type INT, category INT, source INT, network INT, shape INT);
+CREATE TABLE layer (id INTEGER PRIMARY KEY, name INT, type INT, category INT, source INT, network INT, shape INT,
+  flops INT);
 
 -- Predict calls and iterations.
 CREATE TABLE call (id INTEGER PRIMARY KEY, owner INT, number INT, iteration INT, last_nested INT, lane INT,

@@ -112,6 +112,7 @@ static bool start_tracing(SpoolCupti *status) {
         return false;
     mute_queries();
     granted(callbacks_watch_resets(&cupti, subscriber), "notice of device resets", status);
+    granted(callbacks_watch_graphs(&cupti, subscriber), "notice of graph nodes", status);
     if (run_file()->plan.profiler_api)
         granted(callbacks_watch_profiler_api(&cupti, subscriber), "notice of cudaProfilerStart", status);
     flush_start(&cupti, status);

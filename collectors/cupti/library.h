@@ -14,6 +14,7 @@
     X(GetVersion) \
     X(GetTimestamp) \
     X(GetCallbackName) \
+    X(GetGraphNodeId) \
     X(Subscribe) \
     X(EnableCallback) \
     X(SetThreadIdType) \

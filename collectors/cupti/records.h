@@ -87,3 +87,7 @@ FIELD_AT(DeviceRecord, id, 112);
 FIELD_AT(DeviceRecord, uuid, 120);
 FIELD_AT(DeviceRecord, name, 136);
 FIELD_AT(DeviceRecord, isCudaVisible, 144);
+
+FIELD_AT(CUpti_ResourceData, resourceDescriptor, 16);
+FIELD_AT(CUpti_GraphData, node, 16);
+FIELD_AT(CUpti_GraphData, originalNode, 24);

@@ -16,7 +16,7 @@ static DomainStack *stack_of(OpenRanges *open, const void *domain) {
 
 int open_ranges_push(OpenRanges *open, const void *domain, Text name) {
     DomainStack *stack = stack_of(open, domain);
-    uint32_t place = open->count;
+    uint32_t place = open->count, serial = ++open->last_serial;
     if (stack->unnamed || place >= NAMED_OPEN_RANGES) {
         stack->unnamed++;
         return stack->depth++;
@@ -24,7 +24,7 @@ int open_ranges_push(OpenRanges *open, const void *domain, Text name) {
     open->count = place + 1;
     OpenRange *range = &open->named[place];
     range->domain = domain;
-    range->serial = ++open->last_serial;
+    range->serial = serial;
     range->length = name.length < LONGEST_OPEN_NAME ? name.length : LONGEST_OPEN_NAME;
     /* Not memcpy, which compilers turn into a slow string instruction when they know the bound. */
     if (range->length)

@@ -4,7 +4,6 @@
 #include "core/window.h"
 #include "core/writer.h"
 #include "nvtx/names.h"
-#include "nvtx/open_ranges.h"
 
 #include <pthread.h>
 
@@ -82,7 +81,7 @@ int range_push(const void *domain, Text name) {
     if (begins_iteration)
         thread->iteration = (__typeof__(thread->iteration)){true, counts, domain, depth};
     if (recording)
-        record_annotation(SPOOL_PUSH, domain, name, 0);
+        record_annotation(SPOOL_PUSH, domain, name, thread->open.last_serial);
     return depth;
 }
 
@@ -109,6 +108,10 @@ int range_pop(const void *domain) {
             window_iteration_ended();
     }
     return depth;
+}
+
+const OpenRanges *ranges_now_open(void) {
+    return &this_thread.open;
 }
 
 uint64_t range_start(const void *domain, Text name) {

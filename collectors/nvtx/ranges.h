@@ -1,11 +1,14 @@
 /* Records ranges and marks. A domain is a handle from name_register, or NULL for the default one. */
 #pragma once
 
-#include "core/text.h"
+#include "nvtx/open_ranges.h"
 
 /* Both return the range's depth in its thread and domain, from 0. A pop with nothing pushed gives -1. */
 int range_push(const void *domain, Text name);
 int range_pop(const void *domain);
+
+/* Those of the calling thread. */
+const OpenRanges *ranges_now_open(void);
 
 /* The id is never 0. */
 uint64_t range_start(const void *domain, Text name);

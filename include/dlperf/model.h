@@ -34,11 +34,13 @@ enum {
     FLAG_CORRELATED = 1 << 0, /* has a correlation id */
     FLAG_UNCLOSED = 1 << 1,   /* its end was not recorded */
     FLAG_DETACHED = 1 << 2,   /* ended on another thread, so it encloses nothing */
+    FLAG_CAPTURED = 1 << 3,   /* its work went into a CUDA graph, and did not run then */
     /* Set by analysis. */
     FLAG_PREDICT = 1 << 8,
     FLAG_ITERATION = 1 << 9,
-    FLAG_LAYER = 1 << 10,      /* its exclusive time is its layer's CPU time */
-    FLAG_LEAF_LAYER = 1 << 11, /* a layer range with no other inside */
+    FLAG_LAYER = 1 << 10,         /* its exclusive time is its layer's CPU time */
+    FLAG_LEAF_LAYER = 1 << 11,    /* a layer range with no other inside */
+    FLAG_REPLAYED_CALL = 1 << 12, /* the first operation of a layer call that a CUDA graph replays */
 };
 
 /* In order of precedence in the time account. */
@@ -183,6 +185,8 @@ typedef struct {
     uint32_t registers, shared_bytes;
     StringId shapes; /* "[4,3,224,224] [768]" */
     StringId domain; /* NVTX */
+    uint32_t captured_in,
+        unused; /* of a graph's operation: 1 + its id in Trace.captured_ranges; not stored */
 } Detail;
 
 /* All that events have in common apart from time and place. Interned by its bytes. */
@@ -204,6 +208,7 @@ typedef struct {
     StringId name, type;
     uint32_t category, source, network;
     StringId shape; /* of its first input; "various" if its calls differ */
+    int64_t flops;  /* of one call; 0 if unknown */
 } Layer;
 
 /* The GPU operations that a host event launched. The times are 0 when there are none. */
@@ -303,6 +308,9 @@ typedef struct {
     int64_t calls, operations, gpu_ns, cpu_ns;
     Place longest; /* its longest range */
 } LayerTotal;
+
+/* UNKNOWN without FLOPs or GPU time. */
+int64_t layer_flops_per_second(const Layer *layer, int64_t calls, int64_t gpu_ns);
 
 /* The GPU operations of one name in one layer. */
 typedef struct {

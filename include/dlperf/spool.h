@@ -101,25 +101,27 @@ typedef struct {
 
 /* Values are stored: append, never reorder. */
 typedef enum {
-    SPOOL_TEXT = 1,     /* SpoolRecord, then NUL-terminated bytes; `name` is their length */
-    SPOOL_THREAD_BEGIN, /* SpoolThread: the writer has passed to this thread */
-    SPOOL_THREAD_END,   /* SpoolMoment */
-    SPOOL_THREAD_NAME,  /* SpoolThread */
-    SPOOL_PUSH,         /* SpoolAnnotation */
-    SPOOL_POP,          /* SpoolMoment, named after its domain */
-    SPOOL_STRAY_POP,    /* SpoolMoment: a pop with nothing pushed */
-    SPOOL_RANGE_START,  /* SpoolAnnotation */
-    SPOOL_RANGE_END,    /* SpoolAnnotation, with no name or domain */
-    SPOOL_MARK,         /* SpoolAnnotation */
-    SPOOL_CLOCK_PAIR,   /* SpoolClockPair */
-    SPOOL_DEVICE,       /* SpoolDevice */
-    SPOOL_RUNTIME_CALL, /* SpoolCall */
-    SPOOL_DRIVER_CALL,  /* SpoolCall */
-    SPOOL_OVERHEAD,     /* SpoolCall, with no correlation; its thread is 0 if unknown */
-    SPOOL_KERNEL,       /* SpoolKernel */
-    SPOOL_COPY,         /* SpoolTransfer */
-    SPOOL_MEMSET,       /* SpoolTransfer, with only a destination */
-    SPOOL_EARLIER_PUSH, /* SpoolAnnotation: a range that was open when the capture window began */
+    SPOOL_TEXT = 1,       /* SpoolRecord, then NUL-terminated bytes; `name` is their length */
+    SPOOL_THREAD_BEGIN,   /* SpoolThread: the writer has passed to this thread */
+    SPOOL_THREAD_END,     /* SpoolMoment */
+    SPOOL_THREAD_NAME,    /* SpoolThread */
+    SPOOL_PUSH,           /* SpoolAnnotation */
+    SPOOL_POP,            /* SpoolMoment, named after its domain */
+    SPOOL_STRAY_POP,      /* SpoolMoment: a pop with nothing pushed */
+    SPOOL_RANGE_START,    /* SpoolAnnotation */
+    SPOOL_RANGE_END,      /* SpoolAnnotation, with no name or domain */
+    SPOOL_MARK,           /* SpoolAnnotation */
+    SPOOL_CLOCK_PAIR,     /* SpoolClockPair */
+    SPOOL_DEVICE,         /* SpoolDevice */
+    SPOOL_RUNTIME_CALL,   /* SpoolCall */
+    SPOOL_DRIVER_CALL,    /* SpoolCall */
+    SPOOL_OVERHEAD,       /* SpoolCall, with no correlation; its thread is 0 if unknown */
+    SPOOL_KERNEL,         /* SpoolKernel */
+    SPOOL_COPY,           /* SpoolTransfer */
+    SPOOL_MEMSET,         /* SpoolTransfer, with only a destination */
+    SPOOL_EARLIER_PUSH,   /* SpoolAnnotation: a range that was open when the capture window began */
+    SPOOL_GRAPH_NODE,     /* SpoolGraphNode: created, or cloned */
+    SPOOL_CAPTURED_RANGE, /* SpoolGraphNode: a range around that creation; they follow it, outermost first */
     SPOOL_KIND_COUNT
 } SpoolKind;
 
@@ -146,7 +148,7 @@ typedef struct {
     SpoolRecord record;
     int64_t time;
     SpoolText domain;
-    uint32_t range; /* joins a start to its end within the process */
+    uint32_t range; /* joins a start to its end within the process; numbers a push within its thread */
 } SpoolAnnotation;
 
 typedef struct {
@@ -188,6 +190,14 @@ typedef struct {
     uint32_t runtime_correlation;                   /* 0 if unknown */
     uint8_t direction, source, destination, unused; /* CUPTI's copy kind and memory kinds */
 } SpoolTransfer;
+
+typedef struct {
+    SpoolRecord record;
+    int64_t time;
+    uint64_t node, original; /* the second is 0 unless the node is a clone */
+    SpoolText domain;
+    uint32_t thread, range, unused;
+} SpoolGraphNode;
 
 _Static_assert(sizeof(SpoolProcess) <= SPOOL_ALIGNMENT, "the header ends before the first chunk");
 _Static_assert(sizeof(SpoolRun) == 176 && sizeof(SpoolProcess) == 1976 && sizeof(SpoolChunk) == 24 &&

@@ -1,6 +1,7 @@
 /* Walks each thread in time order with a stack of open ranges for each thing that a range can be. What
  * is on top when a launch is made gives the GPU work its layer, predict call and iteration. */
-#include "analysis/meaning.h"
+#include "analysis/graph_layers.h"
+#include "analysis/library_layers.h"
 #include "analysis/passes.h"
 
 #include <string.h>
@@ -23,6 +24,8 @@ enum { STACK_CALLS = SOURCE_COUNT, STACK_ITERATIONS, STACK_LOOPS, STACK_NO_NETWO
 typedef struct {
     Analysis *analysis;
     Meanings meanings;
+    GraphLayers graph_layers;
+    LibraryLayers library_layers;
     Stack stacks[STACK_COUNT];
     Pool layer_keys, network_keys, loop_keys;
     size_t next_launch;
@@ -59,8 +62,9 @@ static uint32_t layer_for(Walker *walker, const Meaning *meaning) {
     const uint32_t key[] = {meaning->layer_name, meaning->layer_type, meaning->source, network};
     uint32_t id = pool_intern(&walker->layer_keys, key, sizeof key);
     if (id == walker->analysis->layers.count)
-        array_push(&walker->analysis->layers, (Layer){meaning->layer_name, meaning->layer_type,
-                                                      meaning->category, meaning->source, network, 0});
+        array_push(&walker->analysis->layers,
+                   (Layer){meaning->layer_name, meaning->layer_type, meaning->category, meaning->source,
+                           network, meaning->shapes, meaning->flops});
     return id;
 }
 
@@ -74,6 +78,13 @@ static const Open *best_layer_range(Walker *walker) {
 static uint32_t current_layer(Walker *walker) {
     const Open *range = best_layer_range(walker);
     return range ? layer_for(walker, range->meaning) : NO_ID;
+}
+
+static const Meaning *placed_layer(Walker *walker, const Meaning *meaning) {
+    const Open *call = top(walker, STACK_CALLS), *iteration = top(walker, STACK_ITERATIONS);
+    const Open *scope = call && (!iteration || call->event > iteration->event) ? call : iteration;
+    LibraryPlace place = {scope ? scope->event : NO_ID, call != NULL};
+    return library_layer(&walker->library_layers, &walker->meanings, meaning, place);
 }
 
 static Label plain_label(const Event *event, const Meaning *meaning) {
@@ -156,9 +167,10 @@ static void open_layer(Walker *walker, uint32_t id, const Meaning *meaning, Labe
     if (!encloses(around, analysis_event(walker->analysis, id)) && around &&
         around->meaning->source >= meaning->source)
         around = NULL;
-    if (around && around->meaning->source < meaning->source) {
+    if (around && layer_outranks(around->meaning, meaning)) {
         label->row = ROW_OPERATORS;
-        open_range(walker, meaning->source, id, meaning, NO_ID);
+        if (around->meaning->source != meaning->source)
+            open_range(walker, meaning->source, id, meaning, NO_ID);
         return;
     }
     if (around && around->event == walker->last_layer_range) {
@@ -168,6 +180,8 @@ static void open_layer(Walker *walker, uint32_t id, const Meaning *meaning, Labe
     }
     label->flags |= FLAG_LAYER | FLAG_LEAF_LAYER;
     walker->last_layer_range = id;
+    meaning = placed_layer(walker, meaning);
+    label->title = meaning->title;
     open_range(walker, meaning->source, id, meaning, layer_for(walker, meaning));
 }
 
@@ -194,12 +208,31 @@ static void note_shapes(Walker *walker, uint32_t id, StringId shapes) {
     }
 }
 
+/* The ranges around a graph's capture count as lying inside those around its launch. */
+static void use_captured_layer(Walker *walker, uint32_t operation, Label *label) {
+    uint32_t launch = walker->analysis->links[operation].parent;
+    Replay *replay =
+        graph_layer_of(&walker->graph_layers, &walker->meanings, analysis_event(walker->analysis, operation));
+    const Open *around = replay ? best_layer_range(walker) : NULL;
+    if (!replay || launch == NO_ID || (around && layer_outranks(around->meaning, replay->meaning)))
+        return;
+    if (replay->launch != launch) {
+        replay->launch = launch;
+        replay->layer = layer_for(walker, placed_layer(walker, replay->meaning));
+        label->flags |= FLAG_REPLAYED_CALL;
+    }
+    label->layer = replay->layer;
+}
+
 /* With no layer range around its launch, an operation is a layer of its own. */
 static uint32_t label_operation(Walker *walker, uint32_t id, uint32_t layer) {
     const Event *event = analysis_event(walker->analysis, id);
     const Meaning *meaning = meaning_of(&walker->meanings, event);
     Label label = plain_label(event, meaning);
-    label.layer = layer == NO_ID ? layer_for(walker, meaning) : layer;
+    label.layer = layer;
+    use_captured_layer(walker, id, &label);
+    if (label.layer == NO_ID)
+        label.layer = layer_for(walker, meaning);
     if (label.category == CATEGORY_OTHER)
         label.category = walker->analysis->layers.items[label.layer].category;
     set_label(walker, id, &label);
@@ -216,7 +249,7 @@ static void label_launched(Walker *walker, uint32_t id, Label *label) {
             break;
         layer = label_operation(walker, launch->operation, label->layer);
     }
-    if (count == 1 && label->layer == NO_ID) {
+    if (count == 1 && label->layer == NO_ID && analysis->layers.items[layer].source == SOURCE_KERNEL) {
         label->layer = layer; /* the launch is all the CPU time that such a layer has */
         label->flags |= FLAG_LAYER;
     }
@@ -252,6 +285,8 @@ static void visit_host_event(Walker *walker, uint32_t id) {
     StringId shapes = trace_event_detail(analysis->trace, event)->shapes;
     if (shapes && event->kind == EVENT_OPERATOR)
         note_shapes(walker, id, shapes);
+    else if (meaning->shapes)
+        note_shapes(walker, id, meaning->shapes);
     label_launched(walker, id, &label);
     set_label(walker, id, &label);
 
@@ -280,6 +315,8 @@ void attribute_events(Analysis *analysis, const Rules *rules) {
     for (Stack *stack = walker.stacks; stack < walker.stacks + STACK_COUNT; stack++)
         array_free(stack);
     meanings_free(&walker.meanings);
+    graph_layers_free(&walker.graph_layers);
+    library_layers_free(&walker.library_layers);
     pool_free(&walker.layer_keys);
     pool_free(&walker.network_keys);
     pool_free(&walker.loop_keys);

@@ -1,5 +1,6 @@
 #include "analysis/meaning.h"
 
+#include "analysis/library_layers.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -131,6 +132,13 @@ static void read_operator(const Meanings *meanings, Meaning *meaning, const char
     meaning->title = trace_string(meanings->trace, text_without_namespace(name));
 }
 
+static void read_library_call(const Meanings *meanings, Meaning *meaning, const char *name) {
+    StringId type = 0;
+    read_library_shapes(meanings->trace, name, meaning, &type);
+    make_layer(meanings, meaning, SOURCE_LIBRARY, meaning->name, type);
+    meaning->title = meaning->layer_type;
+}
+
 /* In 2021 traces annotations are operator events too, so both kinds come here. */
 static void read_range(const Meanings *meanings, Meaning *meaning, EventKind kind, const char *domain) {
     const Rules *rules = meanings->rules;
@@ -149,7 +157,7 @@ static void read_range(const Meanings *meanings, Meaning *meaning, EventKind kin
     else if (rules_match(rules, RULE_ENGINE_DOMAIN, domain))
         make_layer(meanings, meaning, SOURCE_ENGINE, meaning->name, 0);
     else if (rules_match(rules, RULE_LIBRARY_DOMAIN, domain))
-        make_layer(meanings, meaning, SOURCE_LIBRARY, meaning->name, 0);
+        read_library_call(meanings, meaning, name);
 }
 
 static void read_api_call(const Meanings *meanings, Meaning *meaning, const char *name) {

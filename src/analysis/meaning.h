@@ -13,6 +13,8 @@ typedef struct {
     /* Each of these names is 0 unless the event can be that thing. */
     StringId network, loop, layer_name, layer_type;
     LayerSource source;
+    StringId shapes; /* of a library call that states them, with its FLOPs if they follow */
+    int64_t flops;
     bool is_iteration; /* then `loop` names its loop if no loop range is around it */
     bool needs_loop_range;
     bool excludes_networks; /* a loss or the backward pass: nothing in it is a predict function */

@@ -59,6 +59,7 @@ static void add_operation(Tally *tally, const TallyEvent *event, int64_t duratio
     const Label *label = event->label;
     uint32_t layer = layer_index(tally, label->layer);
     tally->totals.layers.items[layer].operations++;
+    tally->totals.layers.items[layer].calls += (label->flags & FLAG_REPLAYED_CALL) != 0;
     tally->totals.layers.items[layer].gpu_ns += duration;
 
     const uint32_t key[] = {label->layer, label->name};
@@ -87,7 +88,7 @@ static void add_operation(Tally *tally, const TallyEvent *event, int64_t duratio
 static void add_layer_range(Tally *tally, const TallyEvent *event, int64_t duration) {
     uint32_t id = layer_index(tally, event->label->layer);
     LayerTotal *total = &tally->totals.layers.items[id];
-    total->calls += event->source != SOURCE_KERNEL;
+    total->calls += event->source != SOURCE_KERNEL && !(event->label->flags & FLAG_CAPTURED);
     Place place = {event->lane, event->start};
     if (beats(duration, place, tally->longest_range.items[id], total->longest)) {
         tally->longest_range.items[id] = duration;

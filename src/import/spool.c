@@ -185,8 +185,8 @@ static int64_t observed_end(const Folder *folder, const ProcessEntry *entry) {
 }
 
 static void read_records(ProcessReader *reader) {
-    NvtxReader nvtx = {0};
     CuptiReader cupti = {0};
+    NvtxReader nvtx = {.graphs = &cupti.graphs};
     if (reader->header->cupti.state != SPOOL_CUPTI_UNUSED)
         cupti_survey(&cupti, reader);
     while (process_next_chunk(reader)) {

@@ -89,11 +89,14 @@ void cupti_survey(CuptiReader *cupti, ProcessReader *reader) {
                 spool_clock_add(&cupti->clock, pair);
             else if (record->kind == SPOOL_DEVICE)
                 add_device(cupti, reader, (const SpoolDevice *)record);
+            else if (record->kind == SPOOL_GRAPH_NODE || record->kind == SPOOL_CAPTURED_RANGE)
+                graphs_add(&cupti->graphs, reader, (const SpoolGraphNode *)record);
             else if (record->kind == SPOOL_RUNTIME_CALL)
                 array_push(&cupti->runtime_correlations, ((const SpoolCall *)record)->correlation);
         }
     }
     spool_file_rewind(&reader->file);
+    graphs_finish(&cupti->graphs, reader->trace);
     trace_anomaly(
         reader->trace, "wrapped-correlation", sort_and_count_repeats(&cupti->runtime_correlations),
         "CUPTI's 32-bit launch ids ran out and were used again, so GPU work was joined to the nearest "
@@ -205,6 +208,8 @@ static void read_operation(CuptiReader *cupti, ProcessReader *reader, const Spoo
     if (!convert_times(cupti, reader, operation->start, operation->end, &event))
         return;
     Detail detail = {0};
+    if (operation->graph_node)
+        detail.captured_in = graphs_captured_in(&cupti->graphs, operation->graph_node, event.start);
     if (kind == EVENT_KERNEL) {
         const SpoolKernel *kernel = (const SpoolKernel *)operation;
         memcpy(detail.grid, kernel->grid, sizeof detail.grid);
@@ -244,6 +249,7 @@ void cupti_read(CuptiReader *cupti, ProcessReader *reader, const SpoolRecord *re
 
 void cupti_reader_free(CuptiReader *cupti) {
     spool_clock_free(&cupti->clock);
+    graph_reader_free(&cupti->graphs);
     array_free(&cupti->devices);
     array_free(&cupti->runtime_correlations);
     array_free(&cupti->window_correlations);

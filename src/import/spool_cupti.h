@@ -2,7 +2,7 @@
 #pragma once
 
 #include "import/spool_clock.h"
-#include "import/spool_process.h"
+#include "import/spool_graphs.h"
 
 typedef struct {
     uint32_t ordinal, id;
@@ -11,6 +11,7 @@ typedef struct {
 
 typedef struct {
     SpoolClock clock;
+    GraphReader graphs;
     ARRAY(KnownDevice) devices;
     IdArray runtime_correlations; /* sorted */
     IdArray window_correlations;  /* of the calls within a capture window that ended; sorted */

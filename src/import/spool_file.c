@@ -28,6 +28,8 @@ static const size_t record_sizes[SPOOL_KIND_COUNT] = {
     [SPOOL_KERNEL] = sizeof(SpoolKernel),
     [SPOOL_COPY] = sizeof(SpoolTransfer),
     [SPOOL_MEMSET] = sizeof(SpoolTransfer),
+    [SPOOL_GRAPH_NODE] = sizeof(SpoolGraphNode),
+    [SPOOL_CAPTURED_RANGE] = sizeof(SpoolGraphNode),
     [SPOOL_EARLIER_PUSH] = sizeof(SpoolAnnotation),
 };
 

@@ -69,6 +69,8 @@ static void read_annotation(NvtxReader *nvtx, ProcessReader *reader, const Spool
         .track = process_thread(reader, writer->thread),
         .kind = kind == SPOOL_MARK ? EVENT_MARK : EVENT_RANGE,
     };
+    if (kind == SPOOL_PUSH && graphs_captured_push(nvtx->graphs, writer->thread, annotation->range))
+        event.flags = FLAG_CAPTURED;
     if (kind == SPOOL_MARK)
         process_add(reader, event);
     else if (kind == SPOOL_PUSH)

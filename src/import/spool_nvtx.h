@@ -1,7 +1,7 @@
-/* Pairs one process's NVTX records into ranges. A zeroed one is ready. */
+/* Pairs one process's NVTX records into ranges. One that has only `graphs` set is ready. */
 #pragma once
 
-#include "import/spool_process.h"
+#include "import/spool_graphs.h"
 
 typedef struct {
     Event event;
@@ -22,6 +22,7 @@ typedef struct {
 } RangeEdge;
 
 typedef struct {
+    const GraphReader *graphs;
     Pool writer_numbers;
     ARRAY(WriterState) writers;
     uint32_t writer; /* of the current chunk */

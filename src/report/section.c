@@ -205,9 +205,11 @@ static void build_networks(Report *report) {
     }
 }
 
-/* For a section whose last two fields are gpu_ns and cpu_ns. */
+/* For a section in which cpu_ns follows gpu_ns. */
 static void share_by_time(const Report *report, Section *section) {
-    section->share_field = section->field_count - (report->summary.totals.operations.count ? 2 : 1);
+    while (strcmp(section->fields[section->share_field].key, "gpu_ns") != 0)
+        section->share_field++;
+    section->share_field += !report->summary.totals.operations.count;
 }
 
 static void build_op_types(Report *report) {
@@ -223,11 +225,15 @@ static void build_op_types(Report *report) {
 }
 
 static void build_layers(Report *report) {
-    static const Field fields[] = {{"name", "Layer"},      {"type", "Type"}, {"category", NULL},
-                                   {"network", "Network"}, {"source", NULL}, {"calls", "Calls"},
-                                   {"gpu_ns", "GPU"},      {"cpu_ns", "CPU"}};
+    static const Field fields[] = {{"name", "Layer"},        {"type", "Type"},          {"category", NULL},
+                                   {"network", "Network"},   {"source", NULL},          {"calls", "Calls"},
+                                   {"gpu_ns", "GPU"},        {"cpu_ns", "CPU"},         {"shape", NULL},
+                                   {"flops_per_call", NULL}, {"flops_per_second", NULL}};
     Section *section = BEGIN(report, SECTION_LAYERS, "Layers", fields);
     share_by_time(report, section);
+    /* One device's time is not that of all the layer's calls. */
+    bool all_devices =
+        report->options->focus.device == NO_ID || profile_catalog(report->profile)->devices.count == 1;
     array_each (total, &report->summary.totals.layers) {
         const Layer *layer = profile_layer(report->profile, total->layer);
         StringId network = layer->network == NO_ID
@@ -236,7 +242,9 @@ static void build_layers(Report *report) {
         ADD_ROW(section, name(report, layer->name), name(report, layer->type),
                 word(category_names[layer->category]), name_or_null(report, network),
                 word(layer_source_names[layer->source]), number(total->calls),
-                gpu_duration(report, total->gpu_ns), duration(total->cpu_ns));
+                gpu_duration(report, total->gpu_ns), duration(total->cpu_ns),
+                name_or_null(report, layer->shape), number(layer->flops > 0 ? layer->flops : UNKNOWN),
+                number(all_devices ? layer_flops_per_second(layer, total->calls, total->gpu_ns) : UNKNOWN));
     }
 }
 

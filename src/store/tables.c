@@ -138,6 +138,7 @@ static const Column layer_columns[] = {
     LIMITED(Layer, source, ID, SOURCE_COUNT),
     LIMITED(Layer, network, OPTIONAL_ID, IN_NETWORKS),
     FIELD(Layer, shape, U32),
+    FIELD(Layer, flops, I64),
 };
 const Table layer_table = TABLE("layer", Layer, layer_columns);
 

@@ -36,3 +36,8 @@ void totals_free(Totals *totals) {
     array_free(&totals->layers);
     array_free(&totals->operations);
 }
+
+int64_t layer_flops_per_second(const Layer *layer, int64_t calls, int64_t gpu_ns) {
+    double rate = gpu_ns > 0 ? (double)layer->flops * (double)calls * 1e9 / (double)gpu_ns : 0;
+    return rate > 0 && rate < (double)INT64_MAX ? (int64_t)(rate + 0.5) : UNKNOWN;
+}

@@ -21,6 +21,7 @@ void trace_free(Trace *trace) {
     pool_free(&trace->strings);
     pool_free(&trace->details);
     pool_free(&trace->track_keys);
+    pool_free(&trace->captured_ranges);
 }
 
 StringId trace_intern(Trace *trace, const char *bytes, size_t length) {

@@ -20,6 +20,14 @@ typedef struct {
     uint32_t counter, order;
 } Sample;
 
+/* A range that was open while a CUDA graph's node was captured. Interned by its bytes. */
+typedef struct {
+    StringId name;
+    uint32_t detail;
+    uint32_t outer;    /* the one around it, as in Detail.captured_in */
+    uint32_t instance; /* tells apart ranges of one name */
+} CapturedRange;
+
 typedef struct {
     Run run;
     ARRAY(Event) events; /* once finished: by track, then start, outer before inner */
@@ -29,7 +37,7 @@ typedef struct {
     ARRAY(Counter) counters;
     ARRAY(Sample) samples; /* once finished: by counter, then time */
     ARRAY(Anomaly) anomalies;
-    Pool strings, details, track_keys;
+    Pool strings, details, track_keys, captured_ranges;
     uint32_t input; /* the index of the input being read */
     bool too_many_tracks;
 } Trace;

@@ -28,7 +28,8 @@ typedef struct {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pid_t owner;
-static bool refused, system_thread_ids, zeroed_buffers, enabled[KINDS], muted[CALL_IDS], notified[CALL_IDS];
+static bool refused, system_thread_ids, zeroed_buffers, enabled[KINDS], muted[CALL_IDS];
+static bool notified[CUPTI_CB_DOMAIN_SIZE][CALL_IDS];
 static CUpti_CallbackFunc subscriber_callback;
 static void *subscriber_data;
 static CUpti_BuffersCallbackRequestFunc request_buffer;
@@ -40,7 +41,7 @@ static unsigned shuffle_state;
 static _Atomic int64_t delivered_kernels;
 static Slot held[MOST_HELD];
 static size_t held_count;
-static _Thread_local bool in_buffer_callback;
+static _Thread_local bool in_buffer_callback, in_resource_callback;
 
 static void require(bool condition, const char *rule) {
     if (!condition) {
@@ -146,10 +147,11 @@ static void take_record(StandInRecord record) {
     pthread_mutex_unlock(&lock);
 }
 
-static void enter_runtime(CUpti_CallbackId id) {
-    CUpti_CallbackData data = {.callbackSite = CUPTI_API_ENTER};
-    if (notified[id])
-        subscriber_callback(subscriber_data, CUPTI_CB_DOMAIN_RUNTIME_API, id, &data);
+static void notify(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data) {
+    in_resource_callback = domain == CUPTI_CB_DOMAIN_RESOURCE;
+    if (notified[domain][id])
+        subscriber_callback(subscriber_data, domain, id, data);
+    in_resource_callback = false;
 }
 
 static void destroy_context(void) {
@@ -171,8 +173,7 @@ CUptiResult cuptiGetVersion(uint32_t *version) {
 }
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback, void *userdata) {
-    static const StandInTool tool = {take_record, enter_runtime, destroy_context, holds_records,
-                                     &delivered_kernels};
+    static const StandInTool tool = {take_record, notify, destroy_context, holds_records, &delivered_kernels};
     require(!owner, "there can be only one subscriber");
     owner = getpid();
     refused = fault("STAND_IN_REFUSE");
@@ -193,8 +194,13 @@ CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle subscrib
                                 CUpti_CallbackDomain domain, CUpti_CallbackId cbid) {
     check_caller();
     require(subscriber == (CUpti_SubscriberHandle)&subscriber_callback, "unknown subscriber");
-    if (domain == CUPTI_CB_DOMAIN_RUNTIME_API)
-        notified[cbid] = enable;
+    notified[domain][cbid] = enable;
+    return CUPTI_SUCCESS;
+}
+
+/* A node's handle points at its id. */
+CUptiResult cuptiGetGraphNodeId(CUgraphNode node, uint64_t *nodeId) {
+    *nodeId = *(const uint64_t *)node;
     return CUPTI_SUCCESS;
 }
 
@@ -207,11 +213,12 @@ CUptiResult cuptiGetTimestamp(uint64_t *timestamp) {
 CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t cbid, const char **name) {
 #define RUNTIME_NAME(call) [CUPTI_RUNTIME_TRACE_CBID_##call] = #call
     static const char *const runtime_names[CALL_IDS] = {
-        RUNTIME_NAME(cudaLaunchKernel_v7000),      RUNTIME_NAME(cudaMemcpyAsync_v3020),
-        RUNTIME_NAME(cudaMemcpyPeerAsync_v4000),   RUNTIME_NAME(cudaMemsetAsync_v3020),
-        RUNTIME_NAME(cudaGetDevice_v3020),         RUNTIME_NAME(cudaSetDevice_v3020),
-        RUNTIME_NAME(cudaProfilerStart_v4000),     RUNTIME_NAME(cudaProfilerStop_v4000),
-        RUNTIME_NAME(cudaDeviceSynchronize_v3020), RUNTIME_NAME(cudaDeviceReset_v3020),
+        RUNTIME_NAME(cudaLaunchKernel_v7000),    RUNTIME_NAME(cudaMemcpyAsync_v3020),
+        RUNTIME_NAME(cudaMemcpyPeerAsync_v4000), RUNTIME_NAME(cudaMemsetAsync_v3020),
+        RUNTIME_NAME(cudaGetDevice_v3020),       RUNTIME_NAME(cudaSetDevice_v3020),
+        RUNTIME_NAME(cudaGraphLaunch_v10000),    RUNTIME_NAME(cudaProfilerStart_v4000),
+        RUNTIME_NAME(cudaProfilerStop_v4000),    RUNTIME_NAME(cudaDeviceSynchronize_v3020),
+        RUNTIME_NAME(cudaDeviceReset_v3020),
     };
     static const char *const driver_names[CALL_IDS] = {[CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel] =
                                                            "cuLaunchKernel"};
@@ -271,7 +278,7 @@ CUptiResult cuptiActivityEnableDriverApi(CUpti_CallbackId cbid, uint8_t enable) 
 /* Unless forced, one running operation holds back its whole buffer. If forced, it comes with no times. */
 CUptiResult cuptiActivityFlushAll(uint32_t flag) {
     check_caller();
-    require(!in_buffer_callback, "a buffer callback must not flush");
+    require(!in_buffer_callback && !in_resource_callback, "a buffer or resource callback must not flush");
     pthread_mutex_lock(&lock);
     bool ready = held_count;
     for (size_t i = 0; i < held_count; i++) {

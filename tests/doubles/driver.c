@@ -80,10 +80,20 @@ CUresult cuInit(unsigned flags) {
     return CUDA_SUCCESS;
 }
 
-static CUpti_ActivityAPI begin_call(CUpti_ActivityKind kind, CUpti_CallbackId id) {
+void stand_in_notify(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data) {
+    if (tool)
+        tool->notify(domain, id, data);
+}
+
+static void notify_of_call(CUpti_ActivityKind kind, CUpti_CallbackId id, CUpti_ApiCallbackSite site) {
+    stand_in_notify(kind == CUPTI_ACTIVITY_KIND_RUNTIME ? CUPTI_CB_DOMAIN_RUNTIME_API
+                                                        : CUPTI_CB_DOMAIN_DRIVER_API,
+                    id, &(CUpti_CallbackData){.callbackSite = site});
+}
+
+CUpti_ActivityAPI stand_in_begin_call(CUpti_ActivityKind kind, CUpti_CallbackId id) {
     cuInit(0);
-    if (tool && kind == CUPTI_ACTIVITY_KIND_RUNTIME)
-        tool->enter_runtime(id);
+    notify_of_call(kind, id, CUPTI_API_ENTER);
     return (CUpti_ActivityAPI){.kind = kind,
                                .cbid = id,
                                .start = (uint64_t)stand_in_now(),
@@ -92,12 +102,10 @@ static CUpti_ActivityAPI begin_call(CUpti_ActivityKind kind, CUpti_CallbackId id
                                .correlationId = ++last_correlation};
 }
 
-#define BEGIN_RUNTIME(name) begin_call(CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_RUNTIME_TRACE_CBID_##name)
-#define BEGIN_DRIVER(name) begin_call(CUPTI_ACTIVITY_KIND_DRIVER, CUPTI_DRIVER_TRACE_CBID_##name)
-
-static cudaError_t end_call(CUpti_ActivityAPI call) {
+cudaError_t stand_in_end_call(CUpti_ActivityAPI call) {
     call.end = (uint64_t)stand_in_now();
     stand_in_emit((StandInRecord){.call = call});
+    notify_of_call(call.kind, call.cbid, CUPTI_API_EXIT);
     return cudaSuccess;
 }
 
@@ -123,9 +131,12 @@ static uint64_t enqueue(uint32_t stream, int64_t duration_ns) {
     } while (0)
 
 static void launch(const StandInKernel *kernel, dim3 grid, dim3 block, size_t shared_bytes, void *stream,
-                   CUpti_ActivityAPI call) {
+                   CUpti_ActivityAPI call, uint64_t graph_node) {
+    if (stand_in_capture(kernel))
+        return;
     StandInRecord record = {.kernel = {.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                                        .name = kernel->name,
+                                       .graphNodeId = graph_node,
                                        .gridX = (int32_t)grid.x,
                                        .gridY = (int32_t)grid.y,
                                        .gridZ = (int32_t)grid.z,
@@ -139,27 +150,31 @@ static void launch(const StandInKernel *kernel, dim3 grid, dim3 block, size_t sh
     stand_in_emit(record);
 }
 
+void stand_in_run_graph_node(const StandInKernel *kernel, uint64_t node, CUpti_ActivityAPI call) {
+    launch(kernel, (dim3){1, 1, 1}, (dim3){32, 1, 1}, 0, NULL, call, node);
+}
+
 CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsigned gridDimZ,
                         unsigned blockDimX, unsigned blockDimY, unsigned blockDimZ, unsigned sharedMemBytes,
                         CUstream hStream, void **kernelParams, void **extra) {
     CUpti_ActivityAPI call = BEGIN_DRIVER(cuLaunchKernel);
     launch((const StandInKernel *)f, (dim3){gridDimX, gridDimY, gridDimZ},
-           (dim3){blockDimX, blockDimY, blockDimZ}, sharedMemBytes, hStream, call);
+           (dim3){blockDimX, blockDimY, blockDimZ}, sharedMemBytes, hStream, call, 0);
     stand_in_emit((StandInRecord){.overhead = {.kind = CUPTI_ACTIVITY_KIND_OVERHEAD,
                                                .overheadKind = CUPTI_ACTIVITY_OVERHEAD_DRIVER_COMPILER,
                                                .objectKind = CUPTI_ACTIVITY_OBJECT_THREAD,
                                                .objectId.pt = {call.processId, call.threadId},
                                                .start = call.start,
                                                .end = (uint64_t)stand_in_now()}});
-    end_call(call);
+    stand_in_end_call(call);
     return CUDA_SUCCESS;
 }
 
 cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args, size_t sharedMem,
                              cudaStream_t stream) {
     CUpti_ActivityAPI call = BEGIN_RUNTIME(cudaLaunchKernel_v7000);
-    launch(func, gridDim, blockDim, sharedMem, stream, call);
-    return end_call(call);
+    launch(func, gridDim, blockDim, sharedMem, stream, call, 0);
+    return stand_in_end_call(call);
 }
 
 /* The copy names a driver call that has no record, and the runtime call only in its second id. */
@@ -177,7 +192,7 @@ cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaM
     PLACE(record.copy, stream, count * STAND_IN_NS_PER_BYTE, call);
     record.copy.correlationId = call.correlationId ? ++last_correlation : 0;
     stand_in_emit(record);
-    return end_call(call);
+    return stand_in_end_call(call);
 }
 
 cudaError_t cudaMemcpyPeerAsync(void *dst, int dstDevice, const void *src, int srcDevice, size_t count,
@@ -192,7 +207,7 @@ cudaError_t cudaMemcpyPeerAsync(void *dst, int dstDevice, const void *src, int s
                                           .dstDeviceId = (uint32_t)dstDevice}};
     PLACE(record.peer_copy, stream, count * STAND_IN_NS_PER_BYTE, call);
     stand_in_emit(record);
-    return end_call(call);
+    return stand_in_end_call(call);
 }
 
 cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream) {
@@ -202,17 +217,17 @@ cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t 
                                     .memoryKind = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE}};
     PLACE(record.set, stream, count * STAND_IN_NS_PER_BYTE, call);
     stand_in_emit(record);
-    return end_call(call);
+    return stand_in_end_call(call);
 }
 
 cudaError_t cudaGetDevice(int *device) {
     *device = (int)current_device;
-    return end_call(BEGIN_RUNTIME(cudaGetDevice_v3020));
+    return stand_in_end_call(BEGIN_RUNTIME(cudaGetDevice_v3020));
 }
 
 cudaError_t cudaSetDevice(int device) {
     current_device = (uint32_t)device;
-    return end_call(BEGIN_RUNTIME(cudaSetDevice_v3020));
+    return stand_in_end_call(BEGIN_RUNTIME(cudaSetDevice_v3020));
 }
 
 cudaError_t cudaDeviceSynchronize(void) {
@@ -224,20 +239,20 @@ cudaError_t cudaDeviceSynchronize(void) {
         while (stand_in_now() < idle_at)
             usleep(100);
     }
-    return end_call(call);
+    return stand_in_end_call(call);
 }
 
 cudaError_t cudaDeviceReset(void) {
     CUpti_ActivityAPI call = BEGIN_RUNTIME(cudaDeviceReset_v3020);
     if (tool)
         tool->destroy_context();
-    return end_call(call);
+    return stand_in_end_call(call);
 }
 
 cudaError_t cudaProfilerStart(void) {
-    return end_call(BEGIN_RUNTIME(cudaProfilerStart_v4000));
+    return stand_in_end_call(BEGIN_RUNTIME(cudaProfilerStart_v4000));
 }
 
 cudaError_t cudaProfilerStop(void) {
-    return end_call(BEGIN_RUNTIME(cudaProfilerStop_v4000));
+    return stand_in_end_call(BEGIN_RUNTIME(cudaProfilerStop_v4000));
 }

@@ -26,6 +26,20 @@ static inline void end_layer(void) {
     dlperf_end();
 }
 
+static inline void begin_in_domain(const char *domain, const char *name) {
+    nvtxEventAttributes_t attributes = {.version = NVTX_VERSION,
+                                        .size = NVTX_EVENT_ATTRIB_STRUCT_SIZE,
+                                        .messageType = NVTX_MESSAGE_TYPE_ASCII,
+                                        .message.ascii = name};
+    nvtxDomainRangePushEx(nvtxDomainCreateA(domain), &attributes);
+    take_a_moment();
+}
+
+static inline void end_in_domain(const char *domain) {
+    take_a_moment();
+    nvtxDomainRangePop(nvtxDomainCreateA(domain));
+}
+
 static inline void launch(const char *name, int64_t duration_ns) {
     cudaLaunchKernel(&(StandInKernel){name, duration_ns}, (dim3){4, 2, 1}, (dim3){128, 1, 1}, NULL, 512,
                      NULL);

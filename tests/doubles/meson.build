@@ -11,7 +11,13 @@ double = declare_dependency(
 )
 plain = ['b_sanitize=none']
 
-stand_in_driver = shared_library('stand-in-driver', 'driver.c', dependencies: double, override_options: plain)
+stand_in_driver = shared_library(
+  'stand-in-driver',
+  'driver.c',
+  'driver_graphs.c',
+  dependencies: double,
+  override_options: plain,
+)
 shared_library(
   'stand-in-cupti',
   'cupti.c',
@@ -19,7 +25,7 @@ shared_library(
   dependencies: double,
   override_options: plain,
 )
-foreach name : ['cuda', 'doomed', 'replay', 'window']
+foreach name : ['cuda', 'doomed', 'graph', 'replay', 'window']
   executable(
     name + '-workload',
     name + '_workload.c',

@@ -15,6 +15,9 @@ typedef struct {
     int64_t duration_ns;
 } StandInKernel;
 
+#define BEGIN_RUNTIME(name) stand_in_begin_call(CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_RUNTIME_TRACE_CBID_##name)
+#define BEGIN_DRIVER(name) stand_in_begin_call(CUPTI_ACTIVITY_KIND_DRIVER, CUPTI_DRIVER_TRACE_CBID_##name)
+
 /* Times are on the monotonic clock, until the stand-in CUPTI moves them to its own. */
 typedef union {
     CUpti_ActivityKind kind;
@@ -29,7 +32,7 @@ typedef union {
 
 typedef struct {
     void (*record)(StandInRecord record);
-    void (*enter_runtime)(CUpti_CallbackId id);
+    void (*notify)(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data);
     void (*destroy_context)(void);
     bool (*holds_records)(void);
     const _Atomic int64_t *delivered_kernels;
@@ -46,6 +49,13 @@ void stand_in_wait_for_delivery(void);
 int64_t stand_in_delivered_kernels(void);
 /* Gives the tool a record, as if the driver had made it. */
 void stand_in_emit(StandInRecord record);
+/* For the parts of the driver. A call that has begun must be ended. */
+CUpti_ActivityAPI stand_in_begin_call(CUpti_ActivityKind kind, CUpti_CallbackId id);
+cudaError_t stand_in_end_call(CUpti_ActivityAPI call);
+void stand_in_notify(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data);
+void stand_in_run_graph_node(const StandInKernel *kernel, uint64_t node, CUpti_ActivityAPI call);
+/* False unless a graph is being captured. */
+bool stand_in_capture(const StandInKernel *kernel);
 /* Makes the correlation ids start again, as they do after 2^32 calls. */
 void stand_in_wrap_ids(void);
 int64_t stand_in_now(void);

@@ -96,6 +96,11 @@ Facts dashboard_facts(const Dashboard *dashboard) {
                       profile_string(profile, dashboard->catalog->networks.items[layer->network].name));
         if (layer->shape)
             facts_add(&facts, "input", "%s", profile_string(profile, layer->shape));
+        if (layer->flops > 0)
+            facts_add(&facts, "FLOPs a call", "%s", format_count(layer->flops).text);
+        int64_t rate = layer_flops_per_second(layer, node->calls, node->gpu_ns);
+        if (rate != UNKNOWN)
+            facts_add(&facts, "TFLOP/s", "%.4g", (double)rate / 1e12);
     }
     if (node->label != NO_ID) {
         facts_add(&facts, "longest", "%s", format_duration(node->longest_ns).text);
@@ -145,7 +150,7 @@ void dashboard_draw_details(const Dashboard *dashboard, Canvas *canvas) {
     else if (layer && layer->shape && area.width < WIDE_TABLE)
         pen_printf(&pen, ROLE_DIM, "  input shape: %s", profile_string(dashboard->profile, layer->shape));
 
-    if (node->kind == NODE_OPERATION || (layer && layer->source == SOURCE_KERNEL)) {
+    if (node->kind == NODE_OPERATION || (layer && (layer->source == SOURCE_KERNEL || layer->flops > 0))) {
         Facts facts = dashboard_facts(dashboard);
         facts_flow(facts.items, facts.count, canvas, area, area.x);
         facts_free(&facts);
