@@ -1,4 +1,4 @@
-# Defines cuda_roots, cuda_headers, has_nvtx, has_collector, and for the tests the collector's parts.
+# Defines cuda_roots, cuda_headers, has_nvtx, has_collector, has_shapes, and for the tests the collector's parts.
 fs = import('fs')
 
 cuda_roots = []
@@ -117,3 +117,27 @@ collector = shared_library(
   install: true,
   install_dir: collector_folder,
 )
+
+has_shapes = cc.has_header_symbol('cudnn.h', 'CUDNN_DATA_FP8_E4M3', args: cuda_arguments)
+has_shapes = has_shapes and cc.has_header_symbol('cublasLt.h', 'CUDA_R_8F_E4M3', args: cuda_arguments)
+if has_shapes
+  shared_library(
+    'dlperf-shapes',
+    'shapes/call.c',
+    'shapes/cublas.c',
+    'shapes/cudnn_graph.c',
+    'shapes/cudnn_legacy.c',
+    'shapes/cudnn_names.c',
+    'shapes/real_function.c',
+    'shapes/shadows.c',
+    include_directories: collector_headers,
+    dependencies: [cuda_headers, unsanitized],
+    link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'shapes/exports.map',
+    link_depends: 'shapes/exports.map',
+    override_options: ['b_sanitize=none'],
+    install: true,
+    install_dir: collector_folder,
+  )
+else
+  message('The cuDNN and cuBLAS headers were not found, so "dlperf-tui run --shapes" is left out.')
+endif

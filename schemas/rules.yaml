@@ -35,6 +35,11 @@ operator_wrappers: ["autograd::*", "torch::*", "torch.*", "*profiler::*"]
 engine_domains: ["TensorRT"]
 library_domains: ["cuDNN", "cuBLAS", "dnnl::primitive::execute"]
 
+# Ranges in a library's domain that are not layers.
+library_housekeeping:
+  ["cu*Create*", "cu*Destroy*", "cu*Get*", "cu*Finalize", "cu*Init*", "cublas*Set*", "cudnnSet*Descriptor*",
+   "cudnnSetStream", "cudnnSetConvolution*", "cudnnBackendSet*"]
+
 # Kernels whose time is communication, not compute.
 communication_kernels: ["*nccl*", "*rccl*", "*cross_device_reduce*"]
 
@@ -66,7 +71,7 @@ categories:
   - convolution:
       ["*convol*", "*conv[123]d*", "*conv_*", "*conv", "*conv[0-9]*", "*convtranspose*", "*conv::*",
        "*_conv[0-9a-df-z]*", "*fprop*", "*dgrad*", "*wgrad*", "*winograd*", "*scudnn*", "*hcudnn*", "igemm_*",
-       "*im2col*", "*col2im*", "fft2d_*", "compute*OffsetsKernel*"]
+       "*im2col*", "*col2im*", "fft2d_*", "compute*OffsetsKernel*", "ConvBackward*"]
   - matmul:
       ["gemm*", "*[!b]gemm*", "*gemv*", "*matmul*", "nvjet*", "Cijk_*", "*splitKreduce*", "dot_kernel", "triton_tem_*",
        "*linear", "Linear*", "*::linear*", "*FullyConnected*", "Dense", "*MLP", "*FeedForward*",

@@ -56,6 +56,7 @@ core_sources = files(
   'profile/search.c',
   'profile/summary.c',
   'record/collector_path.c',
+  'record/environment.c',
   'record/record.c',
   'record/spool_folder.c',
   'record/supervisor.c',

@@ -156,7 +156,8 @@ static void read_range(const Meanings *meanings, Meaning *meaning, EventKind kin
         meaning->network = meaning->name;
     else if (rules_match(rules, RULE_ENGINE_DOMAIN, domain))
         make_layer(meanings, meaning, SOURCE_ENGINE, meaning->name, 0);
-    else if (rules_match(rules, RULE_LIBRARY_DOMAIN, domain))
+    else if (rules_match(rules, RULE_LIBRARY_DOMAIN, domain) &&
+             !rules_match(rules, RULE_LIBRARY_HOUSEKEEPING, name))
         read_library_call(meanings, meaning, name);
 }
 

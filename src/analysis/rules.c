@@ -20,6 +20,7 @@ static const char *const top_keys[] = {
     [RULE_OPERATOR_WRAPPER] = "operator_wrappers",
     [RULE_ENGINE_DOMAIN] = "engine_domains",
     [RULE_LIBRARY_DOMAIN] = "library_domains",
+    [RULE_LIBRARY_HOUSEKEEPING] = "library_housekeeping",
     [RULE_COMMUNICATION] = "communication_kernels",
     [RULE_KERNEL_WRAPPER] = "kernel_wrappers",
     [RULE_GRAPH_LAUNCH] = "graph_launches",

@@ -52,6 +52,9 @@ static void take_option(RunOptions *run, int option, const char *value) {
     case 'n':
         run->no_tui = true;
         break;
+    case 'S':
+        run->record.shapes = true;
+        break;
     case 's':
         run->record.spool_parent = value;
         break;
@@ -78,17 +81,12 @@ static void take_option(RunOptions *run, int option, const char *value) {
 
 static RunOptions read_options(int argc, char **argv) {
     static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"no-tui", no_argument, NULL, 'n'},
-        {"spool-dir", required_argument, NULL, 's'},
-        {"max-size", required_argument, NULL, 'm'},
-        {"delay", required_argument, NULL, 'w'},
-        {"duration", required_argument, NULL, 'd'},
-        {"iterations", required_argument, NULL, 'i'},
-        {"profiler-api", no_argument, NULL, 'p'},
-        {"rules", required_argument, NULL, 'r'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"output", required_argument, NULL, 'o'},   {"no-tui", no_argument, NULL, 'n'},
+        {"shapes", no_argument, NULL, 'S'},         {"spool-dir", required_argument, NULL, 's'},
+        {"max-size", required_argument, NULL, 'm'}, {"delay", required_argument, NULL, 'w'},
+        {"duration", required_argument, NULL, 'd'}, {"iterations", required_argument, NULL, 'i'},
+        {"profiler-api", no_argument, NULL, 'p'},   {"rules", required_argument, NULL, 'r'},
+        {"help", no_argument, NULL, 'h'},           {0},
     };
     RunOptions run = {.record.plan.max_bytes = record_default_max_bytes()};
     /* The + stops at the workload's name, so that its options stay its own. */
@@ -191,6 +189,7 @@ const Command run_command = {
     "It then opens the profile on a terminal, and otherwise prints a summary to stderr.\n\n"
     "  -o, --output FILE    where to save it (default: a new name in the current folder)\n"
     "      --no-tui         print the summary even on a terminal\n"
+    "      --shapes         add tensor shapes and FLOPs to cuDNN and cuBLAS calls\n"
     "      --spool-dir DIR  a local folder for events while the job runs (default: $TMPDIR)\n"
     "      --max-size SIZE  stop recording at this much spool (default: 1/8 of memory, at most 4G)\n"
     "      --rules FILE     add name patterns\n\n"

@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #define COLLECTOR_FILE "libdlperf-collector.so"
+#define SHAPES_FILE "libdlperf-shapes.so"
 
 static char *find_in(const char *program_folder, const char *folder) {
     char *path = memory_format("%s/%s/" COLLECTOR_FILE, folder[0] == '/' ? "" : program_folder, folder);
@@ -32,4 +34,19 @@ char *collector_path(Error *error) {
                      DLPERF_COLLECTOR_FOLDER, program_folder);
     free(program_folder);
     return found;
+}
+
+char *shapes_library_path(const char *collector, Error *error) {
+    char *path = memory_format("%.*s/" SHAPES_FILE, (int)(strrchr(collector, '/') - collector), collector);
+    if (access(path, R_OK))
+        error_format(error,
+                     "%s is missing, so --shapes cannot work; rebuild where the cuDNN and cuBLAS headers are",
+                     path);
+    else if (strpbrk(path, " :"))
+        error_format(
+            error, "%s: LD_PRELOAD cannot hold a space or colon; install dlperf-tui in another folder", path);
+    else
+        return path;
+    free(path);
+    return NULL;
 }

@@ -1,7 +1,7 @@
 #include "record/record.h"
 
-#include "base/array.h"
 #include "record/collector_path.h"
+#include "record/environment.h"
 #include "record/spool_folder.h"
 #include "record/supervisor.h"
 
@@ -9,30 +9,6 @@
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-/* Owns its strings, and ends in NULL. */
-typedef ARRAY(char *) Environment;
-
-static bool is_overridden(const Environment *ours, size_t count, const char *entry) {
-    size_t length = strcspn(entry, "=") + 1;
-    for (size_t i = 0; i < count; i++)
-        if (!strncmp(ours->items[i], entry, length))
-            return true;
-    return false;
-}
-
-static Environment workload_environment(const char *collector, const char *spool) {
-    Environment environment = {0};
-    array_push(&environment, memory_format("CUDA_INJECTION64_PATH=%s", collector));
-    array_push(&environment, memory_format("NVTX_INJECTION64_PATH=%s", collector));
-    array_push(&environment, memory_format(SPOOL_FOLDER_VARIABLE "=%s", spool));
-    size_t ours = environment.count;
-    for (char **entry = environ; entry && *entry; entry++)
-        if (!is_overridden(&environment, ours, *entry))
-            array_push(&environment, memory_copy_string(*entry));
-    array_push(&environment, NULL);
-    return environment;
-}
 
 /* Returns the exit status for it. */
 static int explain_spawn_failure(const char *program, int cause, Error *error) {
@@ -55,14 +31,12 @@ static int explain_spawn_failure(const char *program, int cause, Error *error) {
     return out_of_resources ? STATUS_RECORDING_FAILED : STATUS_NOT_EXECUTABLE;
 }
 
-static bool run_to_end(Supervisor *supervisor, char *const *command, const char *collector,
+static bool run_to_end(Supervisor *supervisor, char *const *command, const Libraries *libraries,
                        SpoolFolder *folder, Recording *recording, Error *error) {
-    Environment environment = workload_environment(collector, folder->path);
+    Environment environment = workload_environment(libraries, folder->path);
     pid_t workload = 0;
     int failure = supervisor_spawn(supervisor, command, environment.items, &workload);
-    array_each (entry, &environment)
-        free(*entry);
-    array_free(&environment);
+    environment_free(&environment);
     if (failure) {
         recording->status = explain_spawn_failure(command[0], failure, error);
         spool_folder_finish(folder, 0, recording->status, 0);
@@ -87,18 +61,23 @@ int64_t record_default_max_bytes(void) {
 
 bool record_workload(const RecordOptions *options, Recording *recording, Error *error) {
     *recording = (Recording){.status = STATUS_RECORDING_FAILED};
-    char *collector = collector_path(error);
-    if (!collector)
+    Libraries libraries = {.collector = collector_path(error)};
+    if (libraries.collector && options->shapes)
+        libraries.shapes = shapes_library_path(libraries.collector, error);
+    if (!libraries.collector || (options->shapes && !libraries.shapes)) {
+        free(libraries.collector);
         return false;
+    }
     const char *parent = options->spool_parent ? options->spool_parent : getenv("TMPDIR");
     Supervisor supervisor;
     supervisor_init(&supervisor);
     SpoolFolder folder;
     bool started = spool_folder_create(&folder, parent && *parent ? parent : "/tmp", options->command,
                                        &options->plan, error) &&
-                   run_to_end(&supervisor, options->command, collector, &folder, recording, error);
+                   run_to_end(&supervisor, options->command, &libraries, &folder, recording, error);
     supervisor_finish(&supervisor);
-    free(collector);
+    free(libraries.collector);
+    free(libraries.shapes);
     return started;
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     char *const *command;     /* NULL-terminated */
     const char *spool_parent; /* NULL for $TMPDIR */
     SpoolPlan plan;
+    bool shapes;
 } RecordOptions;
 
 typedef struct {

@@ -140,6 +140,20 @@ static void forks_under_load(void) {
     cudaDeviceSynchronize();
 }
 
+/* The ranges that --shapes and cuBLAS put around a product, which launches two kernels. */
+static void shaped_products(void) {
+    cuInit(0);
+    for (int i = 0; i < 4; i++) {
+        begin_in_domain("cuBLAS", "MatMul float16 [100,500] [500,200] -> [100,200], flops = 20000000");
+        begin_in_domain("cuBLAS", "cublasGemmEx");
+        launch("gemm", 8 * MICROSECOND);
+        launch("reduce", 2 * MICROSECOND);
+        end_in_domain("cuBLAS");
+        end_in_domain("cuBLAS");
+    }
+    cudaDeviceSynchronize();
+}
+
 static void *count_unguarded(void *counter) {
     ++*(volatile int *)counter;
     return NULL;
@@ -170,6 +184,7 @@ int main(int argc, char **argv) {
         {"wrapped-ids", wrapped_ids},
         {"thread-waves", thread_waves},
         {"forks-under-load", forks_under_load},
+        {"shaped-products", shaped_products},
         {"data-race", data_race},
         {0},
     };

@@ -71,6 +71,17 @@ if has_cudnn
   )
 endif
 
+cublas_parts = []
+foreach library : ['cublas', 'cublasLt']
+  found = cc.find_library(library, dirs: cuda_library_dirs, required: false)
+  cublas_parts += found.found() ? found : cc.find_library(library, required: false)
+endforeach
+if has_shapes and has_cudnn and cublas_parts[0].found() and cublas_parts[1].found()
+  library_workload = {'dependencies': [double, cudnn_parts, cublas_parts], 'override_options': plain}
+  executable('library-workload', 'library_workload.c', kwargs: library_workload)
+  shared_module('library-plugin', 'library_workload.c', kwargs: library_workload)
+endif
+
 if cmocka.found()
   test(
     'real_cupti',
