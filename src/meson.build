@@ -5,6 +5,7 @@ core_needs = [
   dependency('yaml-0.1'),
   dependency('zlib'),
   cc.find_library('m'),
+  cc.find_library('dl', required: false),
 ]
 
 core_sources = files(
@@ -46,8 +47,10 @@ core_sources = files(
   'import/spool_file.c',
   'import/spool_gaps.c',
   'import/spool_graphs.c',
+  'import/spool_memory.c',
   'import/spool_nvtx.c',
   'import/spool_process.c',
+  'import/spool_sensors.c',
   'profile/cache.c',
   'profile/convert.c',
   'profile/describe.c',
@@ -57,7 +60,9 @@ core_sources = files(
   'profile/summary.c',
   'record/collector_path.c',
   'record/environment.c',
+  'record/nvml.c',
   'record/record.c',
+  'record/sensors.c',
   'record/spool_folder.c',
   'record/supervisor.c',
   'report/csv_format.c',

@@ -36,6 +36,15 @@ def record(*command, status=0, env=None, options=()):
     return report(PROFILE)
 
 
+def stand_in_libraries(**names):
+    """An environment in which the loader finds stand-ins, as in stand_in_libraries(nvml="libnvidia-ml.so.1")."""
+    folder = Path("libraries").absolute()
+    folder.mkdir(exist_ok=True)
+    for double, name in names.items():
+        (folder / name).symlink_to(DOUBLES / f"libstand-in-{double}.so")
+    return {"LD_LIBRARY_PATH": str(folder)}
+
+
 def query(sql, *parameters):
     with closing(sqlite3.connect(f"file:{PROFILE}?mode=ro", uri=True)) as database:
         return database.execute(sql, parameters).fetchall()

@@ -146,6 +146,33 @@ static void decode_device(const DeviceRecord *record) {
     writer_append(SPOOL_DEVICE, &device, sizeof device, record->name);
 }
 
+/* Host memory is not the device's, and managed memory may be on either side. */
+static void decode_memory(const MemoryRecord *record) {
+    bool on_device = record->memoryKind == CUPTI_ACTIVITY_MEMORY_KIND_DEVICE ||
+                     record->memoryKind == CUPTI_ACTIVITY_MEMORY_KIND_ARRAY ||
+                     record->memoryKind == CUPTI_ACTIVITY_MEMORY_KIND_DEVICE_STATIC;
+    bool allocates = record->memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION;
+    SpoolMemory memory = {.time = (int64_t)record->timestamp,
+                          .address = record->address,
+                          .bytes = record->bytes,
+                          .device = record->deviceId};
+    if (on_device && selection_is_not_past(record->timestamp))
+        writer_append(allocates ? SPOOL_ALLOCATION : SPOOL_RELEASE, &memory, sizeof memory, NULL);
+}
+
+static void decode_wait(const WaitRecord *record) {
+    static const char *const names[] = {"Unknown Sync", "Event Sync", "Stream Wait Event", "Stream Sync",
+                                        "Context Sync"};
+    SpoolOperation wait = {.start = (int64_t)record->start,
+                           .end = (int64_t)record->end,
+                           .context = record->contextId,
+                           .stream = record->streamId,
+                           .correlation = record->correlationId};
+    if (selection_keeps_call(record->start, 0))
+        writer_append(SPOOL_WAIT, &wait, sizeof wait,
+                      names[(size_t)record->type < LENGTH(names) ? record->type : 0]);
+}
+
 static bool decode_record(const Cupti *cupti, const void *record) {
     switch (((const CUpti_Activity *)record)->kind) {
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
@@ -171,6 +198,12 @@ static bool decode_record(const Cupti *cupti, const void *record) {
         break;
     case CUPTI_ACTIVITY_KIND_DEVICE:
         decode_device(record);
+        break;
+    case CUPTI_ACTIVITY_KIND_MEMORY2:
+        decode_memory(record);
+        break;
+    case CUPTI_ACTIVITY_KIND_SYNCHRONIZATION:
+        decode_wait(record);
         break;
     default: /* a kind that the workload turned on for itself */
         break;

@@ -78,6 +78,8 @@ static bool enable_kinds(SpoolCupti *status) {
         {CUPTI_ACTIVITY_KIND_DRIVER, "driver calls"},
         {CUPTI_ACTIVITY_KIND_DEVICE, "devices"},
         {CUPTI_ACTIVITY_KIND_OVERHEAD, "overhead"},
+        {CUPTI_ACTIVITY_KIND_MEMORY2, "allocations"},
+        {CUPTI_ACTIVITY_KIND_SYNCHRONIZATION, "synchronization"},
     };
     bool any = false;
     for (size_t i = 0; i < LENGTH(kinds); i++)

@@ -13,6 +13,8 @@ typedef CUpti_ActivityMemset4 MemsetRecord;
 typedef CUpti_ActivityAPI CallRecord;
 typedef CUpti_ActivityOverhead OverheadRecord;
 typedef CUpti_ActivityDevice4 DeviceRecord;
+typedef CUpti_ActivityMemory3 MemoryRecord;
+typedef CUpti_ActivitySynchronization WaitRecord;
 
 #define FIELD_AT(Record, field, offset) _Static_assert(offsetof(Record, field) == (offset), #field " moved")
 
@@ -87,6 +89,20 @@ FIELD_AT(DeviceRecord, id, 112);
 FIELD_AT(DeviceRecord, uuid, 120);
 FIELD_AT(DeviceRecord, name, 136);
 FIELD_AT(DeviceRecord, isCudaVisible, 144);
+
+FIELD_AT(MemoryRecord, memoryOperationType, 4);
+FIELD_AT(MemoryRecord, memoryKind, 8);
+FIELD_AT(MemoryRecord, address, 16);
+FIELD_AT(MemoryRecord, bytes, 24);
+FIELD_AT(MemoryRecord, timestamp, 32);
+FIELD_AT(MemoryRecord, deviceId, 52);
+
+FIELD_AT(WaitRecord, type, 4);
+FIELD_AT(WaitRecord, start, 8);
+FIELD_AT(WaitRecord, end, 16);
+FIELD_AT(WaitRecord, correlationId, 24);
+FIELD_AT(WaitRecord, contextId, 28);
+FIELD_AT(WaitRecord, streamId, 32);
 
 FIELD_AT(CUpti_ResourceData, resourceDescriptor, 16);
 FIELD_AT(CUpti_GraphData, node, 16);

@@ -24,8 +24,12 @@ bool selection_is_near(uint64_t time) {
                                        monotonic(time) - LONGEST_QUEUE_NS < window_end());
 }
 
+bool selection_is_not_past(uint64_t time) {
+    return !capture_window.limited || monotonic(time) - CLOCK_ERROR_NS < window_end();
+}
+
 bool selection_keeps_call(uint64_t start, uint32_t correlation) {
-    if (!capture_window.limited || monotonic(start) - CLOCK_ERROR_NS < window_end())
+    if (selection_is_not_past(start))
         return selection_is_near(start);
     if (start && correlation && late_call == NO_CALL)
         late_call = correlation;

@@ -13,11 +13,14 @@
 
 #define SPOOL_FOLDER_VARIABLE "DLPERF_SPOOL"
 #define SPOOL_RUN_FILE "run.info"
+#define SPOOL_SENSOR_FILE "sensors.info"
 #define SPOOL_PROCESS_SUFFIX ".spool"
 #define SPOOL_RUN_MAGIC "dlperfR"
 #define SPOOL_PROCESS_MAGIC "dlperfP"
 #define SPOOL_CHUNK_MAGIC "dlperfC"
 #define SPOOL_NEVER INT64_MAX
+#define SPOOL_NO_READING UINT32_MAX
+#define SPOOL_NO_STREAM UINT32_MAX
 
 enum {
     SPOOL_VERSION = 2,
@@ -122,6 +125,9 @@ typedef enum {
     SPOOL_EARLIER_PUSH,   /* SpoolAnnotation: a range that was open when the capture window began */
     SPOOL_GRAPH_NODE,     /* SpoolGraphNode: created, or cloned */
     SPOOL_CAPTURED_RANGE, /* SpoolGraphNode: a range around that creation; they follow it, outermost first */
+    SPOOL_ALLOCATION,     /* SpoolMemory */
+    SPOOL_RELEASE,        /* SpoolMemory */
+    SPOOL_WAIT,           /* SpoolOperation, with no device, and perhaps SPOOL_NO_STREAM */
     SPOOL_KIND_COUNT
 } SpoolKind;
 
@@ -198,6 +204,26 @@ typedef struct {
     SpoolText domain;
     uint32_t thread, range, unused;
 } SpoolGraphNode;
+
+typedef struct {
+    SpoolRecord record;
+    int64_t time;
+    uint64_t address, bytes;
+    uint32_t device, unused;
+} SpoolMemory;
+
+/* Begins SPOOL_SENSOR_FILE, which the launcher writes if it looks for NVML. Readings follow in time order. */
+typedef struct {
+    char failure[256]; /* why there are no readings, or no more; empty if all is well */
+} SpoolSensors;
+
+/* Each figure may be SPOOL_NO_READING. */
+typedef struct {
+    int64_t time;
+    char uuid[48];
+    uint32_t milliwatts, megahertz, celsius;
+    uint32_t throttle_reasons; /* NVML's bits */
+} SpoolReading;
 
 _Static_assert(sizeof(SpoolProcess) <= SPOOL_ALIGNMENT, "the header ends before the first chunk");
 _Static_assert(sizeof(SpoolRun) == 176 && sizeof(SpoolProcess) == 1976 && sizeof(SpoolChunk) == 24 &&

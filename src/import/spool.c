@@ -4,6 +4,7 @@
 #include "import/spool_cupti.h"
 #include "import/spool_gaps.h"
 #include "import/spool_nvtx.h"
+#include "import/spool_sensors.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -29,6 +30,7 @@ typedef struct {
     bool has_run;
     ARRAY(ProcessEntry) entries;
     SpoolGaps gaps;
+    MemoryChanges memory;
 } Folder;
 
 static int is_process_file(const struct dirent *entry) {
@@ -223,6 +225,7 @@ static bool read_process(Folder *folder, const ProcessEntry *entry, Error *error
     if (!entry->process.stop_errno && end >= reader.earliest && end <= reader.latest)
         reader.last_seen = end;
     read_records(&reader);
+    memory_changes_settle(&reader.memory, reader.last_seen + reader.to_wall_clock, &folder->memory);
 
     trace->run.complete &= exit_time != 0;
     trace_anomaly(
@@ -237,12 +240,25 @@ static bool read_process(Folder *folder, const ProcessEntry *entry, Error *error
     return true;
 }
 
+static void add_counters(Folder *folder, size_t first_event) {
+    Trace *trace = folder->trace;
+    SensorPeriod period = {folder->run.header.wall_ns - folder->run.header.start_ns, INT64_MAX, INT64_MIN};
+    for (size_t i = first_event; i < trace->events.count; i++) {
+        period.start = MIN(period.start, trace->events.items[i].start);
+        period.end = MAX(period.end, trace->events.items[i].end);
+    }
+    memory_changes_sample(&folder->memory, trace, period.start, period.end);
+    if (folder->has_run && folder->gaps.gpu_operations)
+        sensors_read(folder->path, trace, period);
+}
+
 static bool read_folder(Input *input, Trace *trace, Error *error) {
     Folder folder = {.trace = trace, .path = input->path};
     size_t earlier_events = trace->events.count;
     bool ok = read_run_file(&folder, error) && list_processes(&folder, error);
     array_each (entry, &folder.entries)
         ok = ok && read_process(&folder, entry, error);
+    add_counters(&folder, earlier_events);
     folder.gaps.events = (int64_t)(trace->events.count - earlier_events);
     if (ok)
         gaps_finish(&folder.gaps, trace, folder.has_run ? &folder.run : NULL);

@@ -49,6 +49,18 @@ static void add_device(CuptiReader *cupti, ProcessReader *reader, const SpoolDev
         array_push(&cupti->devices, added);
 }
 
+static const KnownContext *find_context(const CuptiReader *cupti, uint32_t context) {
+    array_each (known, &cupti->contexts)
+        if (known->context == context)
+            return known;
+    return NULL;
+}
+
+static void add_context(CuptiReader *cupti, const SpoolOperation *operation) {
+    if (!find_context(cupti, operation->context))
+        array_push(&cupti->contexts, (KnownContext){operation->context, operation->device});
+}
+
 static int by_id(const void *left, const void *right) {
     return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
 }
@@ -91,6 +103,9 @@ void cupti_survey(CuptiReader *cupti, ProcessReader *reader) {
                 add_device(cupti, reader, (const SpoolDevice *)record);
             else if (record->kind == SPOOL_GRAPH_NODE || record->kind == SPOOL_CAPTURED_RANGE)
                 graphs_add(&cupti->graphs, reader, (const SpoolGraphNode *)record);
+            else if (record->kind == SPOOL_KERNEL || record->kind == SPOOL_COPY ||
+                     record->kind == SPOOL_MEMSET)
+                add_context(cupti, (const SpoolOperation *)record);
             else if (record->kind == SPOOL_RUNTIME_CALL)
                 array_push(&cupti->runtime_correlations, ((const SpoolCall *)record)->correlation);
         }
@@ -188,11 +203,37 @@ static uint32_t transfer_correlation(CuptiReader *cupti, const SpoolTransfer *tr
     return runtime && has_id(&cupti->runtime_correlations, runtime) ? runtime : driver;
 }
 
-static uint32_t stream_track(CuptiReader *cupti, ProcessReader *reader, const SpoolOperation *operation) {
-    if (!find_device(cupti, operation->device))
-        add_device(cupti, reader, &(SpoolDevice){.ordinal = operation->device});
-    const KnownDevice *device = find_device(cupti, operation->device);
-    return trace_stream(reader->trace, reader->process, device->id, operation->context, operation->stream);
+static uint32_t device_id(CuptiReader *cupti, ProcessReader *reader, uint32_t ordinal) {
+    if (!find_device(cupti, ordinal))
+        add_device(cupti, reader, &(SpoolDevice){.ordinal = ordinal});
+    return find_device(cupti, ordinal)->id;
+}
+
+static void read_memory(CuptiReader *cupti, ProcessReader *reader, const SpoolMemory *memory) {
+    const uint64_t largest_block = UINT64_C(1) << 44; /* keeps damage from overflowing a sum */
+    Event moment = {0};
+    if (memory->bytes < largest_block && convert_times(cupti, reader, memory->time, memory->time, &moment))
+        array_push(&reader->memory,
+                   (MemoryChange){moment.start + reader->to_wall_clock, memory->address,
+                                  memory->record.kind == SPOOL_ALLOCATION ? (int64_t)memory->bytes : 0,
+                                  device_id(cupti, reader, memory->device)});
+}
+
+/* Waits for an event or for the whole device are on no stream, and get a track of their own. */
+static void read_wait(CuptiReader *cupti, ProcessReader *reader, const SpoolOperation *wait) {
+    const KnownContext *context = find_context(cupti, wait->context);
+    Event event = {.kind = EVENT_GPU_WAIT, .flags = FLAG_CORRELATED, .correlation = wait->correlation};
+    if (!context || !convert_times(cupti, reader, wait->start, wait->end, &event) ||
+        !process_window_holds(reader, event.start))
+        return;
+    Trace *trace = reader->trace;
+    bool has_stream = wait->stream != SPOOL_NO_STREAM;
+    event.name = process_string(reader, wait->record.name);
+    event.track = trace_stream(trace, reader->process, device_id(cupti, reader, context->ordinal),
+                               wait->context, has_stream ? (int64_t)wait->stream : -1);
+    if (!has_stream)
+        trace->tracks.items[event.track].name = trace_string(trace, "Device");
+    process_add(reader, event);
 }
 
 /* It ran within the window, or was launched there. */
@@ -226,7 +267,8 @@ static void read_operation(CuptiReader *cupti, ProcessReader *reader, const Spoo
     if (!belongs_to_window(cupti, reader, &event))
         return;
     event.detail = trace_detail(reader->trace, &detail);
-    event.track = stream_track(cupti, reader, operation);
+    event.track = trace_stream(reader->trace, reader->process, device_id(cupti, reader, operation->device),
+                               operation->context, operation->stream);
     process_add(reader, event);
     reader->gpu_operations++;
 }
@@ -245,12 +287,17 @@ void cupti_read(CuptiReader *cupti, ProcessReader *reader, const SpoolRecord *re
         read_operation(cupti, reader, (const SpoolOperation *)record, kind);
     else if (kind_is_api_call(kind) || kind == EVENT_OVERHEAD)
         read_call(cupti, reader, (const SpoolCall *)record, kind);
+    else if (record->kind == SPOOL_ALLOCATION || record->kind == SPOOL_RELEASE)
+        read_memory(cupti, reader, (const SpoolMemory *)record);
+    else if (record->kind == SPOOL_WAIT)
+        read_wait(cupti, reader, (const SpoolOperation *)record);
 }
 
 void cupti_reader_free(CuptiReader *cupti) {
     spool_clock_free(&cupti->clock);
     graph_reader_free(&cupti->graphs);
     array_free(&cupti->devices);
+    array_free(&cupti->contexts);
     array_free(&cupti->runtime_correlations);
     array_free(&cupti->window_correlations);
     array_free(&cupti->shown_names);

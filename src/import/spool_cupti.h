@@ -10,9 +10,14 @@ typedef struct {
 } KnownDevice;
 
 typedef struct {
+    uint32_t context, ordinal;
+} KnownContext;
+
+typedef struct {
     SpoolClock clock;
     GraphReader graphs;
     ARRAY(KnownDevice) devices;
+    ARRAY(KnownContext) contexts; /* those that did work */
     IdArray runtime_correlations; /* sorted */
     IdArray window_correlations;  /* of the calls within a capture window that ended; sorted */
     Pool raw_names;               /* StringIds as recorded, which index `shown_names` */

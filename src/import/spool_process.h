@@ -2,7 +2,7 @@
 #pragma once
 
 #include "import/spool_file.h"
-#include "trace/trace.h"
+#include "import/spool_memory.h"
 
 typedef struct {
     Trace *trace;
@@ -16,6 +16,7 @@ typedef struct {
     StringId *chunk_strings;  /* for each word of the chunk, its text once interned */
     uint32_t cached_thread, cached_track;
     int64_t gpu_operations;
+    MemoryChanges memory;
 } ProcessReader;
 
 static inline bool process_window_holds(const ProcessReader *reader, int64_t time) {

@@ -2,6 +2,7 @@
 
 #include "record/collector_path.h"
 #include "record/environment.h"
+#include "record/sensors.h"
 #include "record/spool_folder.h"
 #include "record/supervisor.h"
 
@@ -34,10 +35,11 @@ static int explain_spawn_failure(const char *program, int cause, Error *error) {
 static bool run_to_end(Supervisor *supervisor, char *const *command, const Libraries *libraries,
                        SpoolFolder *folder, Recording *recording, Error *error) {
     Environment environment = workload_environment(libraries, folder->path);
-    pid_t workload = 0;
+    pid_t workload = 0, poller = sensors_start(folder);
     int failure = supervisor_spawn(supervisor, command, environment.items, &workload);
     environment_free(&environment);
     if (failure) {
+        sensors_stop(poller);
         recording->status = explain_spawn_failure(command[0], failure, error);
         spool_folder_finish(folder, 0, recording->status, 0);
         spool_folder_delete(folder->path);
@@ -46,6 +48,7 @@ static bool run_to_end(Supervisor *supervisor, char *const *command, const Libra
     }
     tell_user("recording to %s", folder->path);
     int ending = supervisor_wait(supervisor, workload);
+    sensors_stop(poller);
     int signal_number = WIFSIGNALED(ending) ? WTERMSIG(ending) : 0;
     recording->status = signal_number ? 128 + signal_number : WEXITSTATUS(ending);
     recording->spool_path = folder->path;

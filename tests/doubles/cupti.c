@@ -65,14 +65,17 @@ static int64_t fault(const char *variable) {
     return value ? strtoll(value, NULL, 10) : 0;
 }
 
-/* The start and the end after it. NULL for a device. */
+/* The start and the end after it. NULL for a device or an allocation. */
 static uint64_t *times_of(StandInRecord *record) {
     size_t offset = offsetof(CUpti_ActivityKernel8, start);
-    if (record->kind == CUPTI_ACTIVITY_KIND_RUNTIME || record->kind == CUPTI_ACTIVITY_KIND_DRIVER)
+    if (record->kind == CUPTI_ACTIVITY_KIND_RUNTIME || record->kind == CUPTI_ACTIVITY_KIND_DRIVER ||
+        record->kind == CUPTI_ACTIVITY_KIND_SYNCHRONIZATION)
         offset = offsetof(CUpti_ActivityAPI, start);
     else if (record->kind == CUPTI_ACTIVITY_KIND_OVERHEAD)
         offset = offsetof(CUpti_ActivityOverhead, start);
-    return record->kind == CUPTI_ACTIVITY_KIND_DEVICE ? NULL : (uint64_t *)((char *)record + offset);
+    return record->kind == CUPTI_ACTIVITY_KIND_DEVICE || record->kind == CUPTI_ACTIVITY_KIND_MEMORY2
+               ? NULL
+               : (uint64_t *)((char *)record + offset);
 }
 
 static bool is_running(StandInRecord *record) {
@@ -125,6 +128,8 @@ static void hold(StandInRecord record) {
     uint64_t *times = times_of(&slot->record);
     for (int i = 0; times && i < 2; i++)
         times[i] += (uint64_t)clock_offset;
+    if (record.kind == CUPTI_ACTIVITY_KIND_MEMORY2)
+        slot->record.memory.timestamp += (uint64_t)clock_offset;
     if (is_kernel && kernels_to_zero-- > 0)
         slot->record.kernel.start = slot->record.kernel.end = 0;
     if (is_kernel && kernels_to_reverse-- > 0)

@@ -25,7 +25,8 @@ shared_library(
   dependencies: double,
   override_options: plain,
 )
-foreach name : ['cuda', 'doomed', 'graph', 'replay', 'window']
+shared_module('stand-in-nvml', 'nvml.c', dependencies: double, override_options: plain)
+foreach name : ['counter', 'cuda', 'doomed', 'graph', 'replay', 'window']
   executable(
     name + '-workload',
     name + '_workload.c',

@@ -28,6 +28,8 @@ typedef union {
     CUpti_ActivityAPI call;
     CUpti_ActivityOverhead overhead;
     CUpti_ActivityDevice4 device;
+    CUpti_ActivityMemory3 memory;
+    CUpti_ActivitySynchronization wait;
 } StandInRecord;
 
 typedef struct {
