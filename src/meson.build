@@ -60,7 +60,9 @@ core_sources = files(
   'profile/summary.c',
   'record/collector_path.c',
   'record/environment.c',
+  'record/machine.c',
   'record/nvml.c',
+  'record/probe.c',
   'record/record.c',
   'record/sensors.c',
   'record/spool_folder.c',
@@ -98,4 +100,12 @@ core = declare_dependency(
   dependencies: core_needs,
 )
 
-cli_sources = files('cli/cli.c', 'cli/import.c', 'cli/main.c', 'cli/report.c', 'cli/run.c', 'cli/view.c')
+cli_sources = files(
+  'cli/cli.c',
+  'cli/doctor.c',
+  'cli/import.c',
+  'cli/main.c',
+  'cli/report.c',
+  'cli/run.c',
+  'cli/view.c',
+)

@@ -2,6 +2,7 @@
 #include "terminal.h"
 
 #include "base/text.h"
+#include "dlperf/ui.h"
 
 #include <curses.h>
 #include <errno.h>
@@ -52,7 +53,7 @@ static void catch_signals(void) {
     }
 }
 
-static bool check_terminal_type(Error *error) {
+bool ui_check_terminal_type(Error *error) {
     const char *type = getenv("TERM");
     int status;
     if (!type || !*type)
@@ -78,7 +79,7 @@ static Palette choose_palette(void) {
 }
 
 bool terminal_open(Theme *theme, Key *size, Error *error) {
-    if (!check_terminal_type(error))
+    if (!ui_check_terminal_type(error))
         return false;
     /* Standard input may have been the trace. */
     terminal.keyboard = !isatty(STDOUT_FILENO) ? NULL

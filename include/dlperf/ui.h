@@ -11,3 +11,5 @@ typedef struct {
 
 /* Returns when the user quits or the terminal hangs up. */
 bool ui_run(Profile *profile, const UiOptions *options, Error *error);
+/* Whether the interface can draw on this kind of terminal. */
+bool ui_check_terminal_type(Error *error);

@@ -13,7 +13,7 @@ typedef struct {
     int (*run)(int argc, char **argv);
 } Command;
 
-extern const Command run_command, view_command, import_command, report_command;
+extern const Command run_command, view_command, import_command, report_command, doctor_command;
 
 /* getopt_long, except that it handles --help and mistakes itself and exits. */
 int next_option(const Command *command, int argc, char **argv, const char *short_options,

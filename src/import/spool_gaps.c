@@ -1,7 +1,5 @@
 #include "import/spool_gaps.h"
 
-#include "base/buffer.h"
-
 #include <errno.h>
 #include <string.h>
 
@@ -34,7 +32,7 @@ static const char *refusal_remedy(uint32_t code) {
     }
 }
 
-static void append_failure(Buffer *sentence, const SpoolCupti *cupti) {
+void gaps_explain_cupti(Buffer *sentence, const SpoolCupti *cupti) {
     if (cupti->state == SPOOL_CUPTI_NOT_FOUND)
         buffer_printf(sentence,
                       "CUPTI was not found; install the CUDA toolkit or NVIDIA's CUPTI wheel, or point "
@@ -128,7 +126,7 @@ void gaps_finish(const SpoolGaps *gaps, Trace *trace, const SpoolRun *run) {
 
     Buffer reason = {0};
     if (gaps->failed)
-        append_failure(&reason, &gaps->first_failure);
+        gaps_explain_cupti(&reason, &gaps->first_failure);
     else if (gaps->lost_records)
         buffer_printf(&reason, "no GPU work was launched, or its records were lost");
     else if (gaps->tracing)

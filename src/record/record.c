@@ -71,13 +71,12 @@ bool record_workload(const RecordOptions *options, Recording *recording, Error *
         free(libraries.collector);
         return false;
     }
-    const char *parent = options->spool_parent ? options->spool_parent : getenv("TMPDIR");
     Supervisor supervisor;
     supervisor_init(&supervisor);
     SpoolFolder folder;
-    bool started = spool_folder_create(&folder, parent && *parent ? parent : "/tmp", options->command,
-                                       &options->plan, error) &&
-                   run_to_end(&supervisor, options->command, &libraries, &folder, recording, error);
+    bool started =
+        spool_folder_create(&folder, options->spool_parent, options->command, &options->plan, error) &&
+        run_to_end(&supervisor, options->command, &libraries, &folder, recording, error);
     supervisor_finish(&supervisor);
     free(libraries.collector);
     free(libraries.shapes);

@@ -85,6 +85,9 @@ static bool cannot_create(const char *parent, int cause, Error *error) {
 
 bool spool_folder_create(SpoolFolder *folder, const char *parent, char *const *command, const SpoolPlan *plan,
                          Error *error) {
+    const char *temporary = getenv("TMPDIR");
+    if (!parent || !*parent)
+        parent = temporary && *temporary ? temporary : "/tmp";
     char *absolute = realpath(parent, NULL);
     if (!absolute)
         return cannot_create(parent, errno, error);

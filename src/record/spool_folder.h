@@ -10,7 +10,8 @@ typedef struct {
     SpoolRun run;
 } SpoolFolder;
 
-/* Makes a private folder under `parent` and describes the run in it. Leaves nothing behind on failure. */
+/* Makes a private folder under `parent` ($TMPDIR if NULL) and describes the run in it. Leaves nothing behind
+ * on failure. */
 bool spool_folder_create(SpoolFolder *folder, const char *parent, char *const *command, const SpoolPlan *plan,
                          Error *error);
 /* Notes how the workload ended and closes the run file. The caller keeps `path`. */

@@ -3,6 +3,7 @@
  * with their buffer. These variables add faults:
  *   STAND_IN_REFUSE=CODE       refuses the subscription
  *   STAND_IN_REFUSE_KIND=KIND  refuses one activity kind
+ *   STAND_IN_CRASH=1           crashes in the subscription
  *   STAND_IN_DROP=N            drops the first N kernels
  *   STAND_IN_ZERO=N            gives the first N kernels no times
  *   STAND_IN_REVERSE=N         makes the first N kernels end before they start
@@ -180,6 +181,7 @@ CUptiResult cuptiGetVersion(uint32_t *version) {
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback, void *userdata) {
     static const StandInTool tool = {take_record, notify, destroy_context, holds_records, &delivered_kernels};
     require(!owner, "there can be only one subscriber");
+    require(!fault("STAND_IN_CRASH"), "told to crash");
     owner = getpid();
     refused = fault("STAND_IN_REFUSE");
     if (refused)

@@ -80,6 +80,22 @@ CUresult cuInit(unsigned flags) {
     return CUDA_SUCCESS;
 }
 
+CUresult cuDriverGetVersion(int *driverVersion) {
+    *driverVersion = 12080;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int *count) {
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    *count = visible && !*visible ? 0 : STAND_IN_DEVICES;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetName(char *name, int len, CUdevice dev) {
+    snprintf(name, (size_t)len, "Stand-in GPU");
+    return CUDA_SUCCESS;
+}
+
 void stand_in_notify(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data) {
     if (tool)
         tool->notify(domain, id, data);
