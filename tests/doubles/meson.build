@@ -43,6 +43,25 @@ executable(
   override_options: plain,
 )
 
+shared_module(
+  'raw-buffers',
+  '../gpu/raw_buffers.c',
+  '../../collectors/cupti/library.c',
+  include_directories: collector_headers,
+  link_args: '-Wl,-z,nodelete',
+  dependencies: double,
+  override_options: plain,
+)
+executable(
+  'gpu-check-workload',
+  '../gpu/workload.c',
+  'gpu_check_device.c',
+  include_directories: '../gpu',
+  link_with: stand_in_driver,
+  dependencies: double,
+  override_options: plain,
+)
+
 # A second collector, and a workload that can load it. The doubles' own locking is seen through libc.
 if cc.links('int main(void) { return 0; }', args: '-fsanitize=thread', name: 'ThreadSanitizer')
   thread_flags = ['-fno-sanitize=all', '-fsanitize=thread']
