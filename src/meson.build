@@ -16,6 +16,7 @@ core_sources = files(
   'analysis/lanes.c',
   'analysis/launches.c',
   'analysis/library_layers.c',
+  'analysis/library_passes.c',
   'analysis/meaning.c',
   'analysis/measure.c',
   'analysis/nesting.c',

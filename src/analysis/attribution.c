@@ -80,10 +80,10 @@ static uint32_t current_layer(Walker *walker) {
     return range ? layer_for(walker, range->meaning) : NO_ID;
 }
 
-static const Meaning *placed_layer(Walker *walker, const Meaning *meaning) {
+static const Meaning *placed_layer(Walker *walker, uint32_t id, const Meaning *meaning) {
     const Open *call = top(walker, STACK_CALLS), *iteration = top(walker, STACK_ITERATIONS);
     const Open *scope = call && (!iteration || call->event > iteration->event) ? call : iteration;
-    LibraryPlace place = {scope ? scope->event : NO_ID, call != NULL};
+    LibraryPlace place = {id, scope ? scope->event : NO_ID, call != NULL};
     return library_layer(&walker->library_layers, &walker->meanings, meaning, place);
 }
 
@@ -180,7 +180,7 @@ static void open_layer(Walker *walker, uint32_t id, const Meaning *meaning, Labe
     }
     label->flags |= FLAG_LAYER | FLAG_LEAF_LAYER;
     walker->last_layer_range = id;
-    meaning = placed_layer(walker, meaning);
+    meaning = placed_layer(walker, id, meaning);
     label->title = meaning->title;
     open_range(walker, meaning->source, id, meaning, layer_for(walker, meaning));
 }
@@ -218,7 +218,7 @@ static void use_captured_layer(Walker *walker, uint32_t operation, Label *label)
         return;
     if (replay->launch != launch) {
         replay->launch = launch;
-        replay->layer = layer_for(walker, placed_layer(walker, replay->meaning));
+        replay->layer = layer_for(walker, placed_layer(walker, launch, replay->meaning));
         label->flags |= FLAG_REPLAYED_CALL;
     }
     label->layer = replay->layer;

@@ -82,6 +82,8 @@ const Meaning *library_layer(LibraryLayers *layers, Meanings *meanings, const Me
     bool transposed = after_backward_data(trace_text(meanings->trace, meaning->layer_type)) &&
 
                       (place.in_predict_call || !is_training(layers, meanings->trace));
+    if (place.scope == NO_ID)
+        place.scope = library_pass_of(&layers->passes, meanings, place.event);
     uint32_t position = next_position(layers, meaning, place);
     const uint32_t key[] = {meaning->layer_name, position, transposed};
     uint32_t id = pool_intern(&layers->variant_keys, key, sizeof key);
@@ -91,6 +93,7 @@ const Meaning *library_layer(LibraryLayers *layers, Meanings *meanings, const Me
 }
 
 void library_layers_free(LibraryLayers *layers) {
+    library_passes_free(&layers->passes);
     pool_free(&layers->position_keys);
     pool_free(&layers->variant_keys);
     array_free(&layers->positions);

@@ -2,10 +2,11 @@
  * A zeroed one is ready. */
 #pragma once
 
-#include "analysis/meaning.h"
+#include "analysis/library_passes.h"
 
 /* Where a call is made. */
 typedef struct {
+    uint32_t event; /* the call's own, or that of the graph launch which replays it */
     uint32_t scope; /* the event of the innermost predict call or iteration; NO_ID for none */
     bool in_predict_call;
 } LibraryPlace;
@@ -15,6 +16,7 @@ typedef struct {
 } Position;
 
 typedef struct {
+    LibraryPasses passes;
     Pool position_keys, variant_keys;
     ARRAY(Position) positions;
     ARRAY(const Meaning *) variants;

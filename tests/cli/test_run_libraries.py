@@ -64,6 +64,14 @@ def test_legacy_calls_are_told_apart_by_operation_shape_and_position():
 
 
 @needs_libraries
+def test_with_no_annotations_positions_come_from_how_the_calls_repeat():
+    set_up = {"Add float16 [2,6,10,10] -> [2,6,10,10]": ("elementwise", 1, None)}
+    assert figures(shaped_layers("unannotated")) == figures(shaped_layers("inference")) | set_up
+    by_function = calls(record(WORKLOAD, "inference"), "layers")
+    assert calls(record(WORKLOAD, "unannotated"), "layers") == by_function | {"cudnnAddTensor": 1}
+
+
+@needs_libraries
 def test_backward_data_in_training_is_not_a_transposed_convolution():
     layers = shaped_layers("training")
     assert layers[f"ConvBackwardData{BACKWARD_DATA}"]["type"] == "ConvBackwardData2D"

@@ -19,7 +19,7 @@ static cudnnTensorDescriptor_t tensor(int channels, int side) {
     return made;
 }
 
-static void legacy_calls(bool trains) {
+static void legacy_calls(bool trains, bool annotated) {
     cudnnTensorDescriptor_t x = tensor(6, 10), y = tensor(4, 8), pooled = tensor(4, 4);
     cudnnFilterDescriptor_t w; /* in two groups */
     cudnnActivationDescriptor_t activation;
@@ -30,8 +30,11 @@ static void legacy_calls(bool trains) {
            !cudnnSetActivationDescriptor(activation, CUDNN_ACTIVATION_TANH, CUDNN_PROPAGATE_NAN, 0));
     EXPECT(!cudnnCreatePoolingDescriptor(&pool) &&
            !cudnnSetPooling2dDescriptor(pool, CUDNN_POOLING_MAX, CUDNN_PROPAGATE_NAN, 2, 2, 0, 0, 2, 2));
+    if (!annotated) /* a call that is no part of the network */
+        SHOW(cudnnAddTensor(NULL, &one, x, NULL, &one, x, NULL));
     for (int i = 0; i < 3; i++) {
-        dlperf_begin_iteration();
+        if (annotated)
+            dlperf_begin_iteration();
         for (int twice = 0; twice < 2; twice++)
             SHOW(cudnnConvolutionForward(NULL, &one, x, NULL, w, NULL, NULL, 0, NULL, 0, &one, y, NULL));
         SHOW(cudnnActivationForward(NULL, activation, &one, y, NULL, &one, y, NULL));
@@ -40,16 +43,21 @@ static void legacy_calls(bool trains) {
         if (trains)
             SHOW(cudnnConvolutionBackwardFilter(NULL, &one, x, NULL, y, NULL, NULL, 0, NULL, 0, &one, w,
                                                 NULL));
-        dlperf_end();
+        if (annotated)
+            dlperf_end();
     }
 }
 
 static void inference(void) {
-    legacy_calls(false);
+    legacy_calls(false, true);
+}
+
+static void unannotated(void) {
+    legacy_calls(false, false);
 }
 
 static void training(void) {
-    legacy_calls(true);
+    legacy_calls(true, true);
 }
 
 static void bad_arguments(void) {
@@ -124,9 +132,13 @@ static void graph_api(void) {
 }
 
 int main(int argc, char **argv) {
-    static const Scenario scenarios[] = {{"inference", inference},         {"training", training},
-                                         {"bad-arguments", bad_arguments}, {"products", products},
-                                         {"graph-api", graph_api},         {0}};
+    static const Scenario scenarios[] = {{"inference", inference},
+                                         {"unannotated", unannotated},
+                                         {"training", training},
+                                         {"bad-arguments", bad_arguments},
+                                         {"products", products},
+                                         {"graph-api", graph_api},
+                                         {0}};
     alarm(100);
     return run_scenario(scenarios, argc, argv);
 }
