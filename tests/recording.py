@@ -37,7 +37,7 @@ def record(*command, status=0, env=None, options=()):
 
 
 def stand_in_libraries(**names):
-    """An environment in which the loader finds stand-ins, as in stand_in_libraries(nvml="libnvidia-ml.so.1")."""
+    """An environment in which the loader finds stand-ins under real names: nvml="libnvidia-ml.so.1"."""
     folder = Path("libraries").absolute()
     folder.mkdir(exist_ok=True)
     for double, name in names.items():

@@ -66,6 +66,13 @@ static void *map_more(size_t size, int open_flags) {
     return failure ? NULL : mapping;
 }
 
+/* The last store to a header, so that a reader, or a kill, finds it whole or plainly unused. */
+static void stamp(void *magic, const char *text) {
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    __atomic_store_n((uint64_t *)magic, word, __ATOMIC_RELEASE);
+}
+
 /* The first of the variables that holds a rank. */
 static int32_t rank_from(const char *const *variables) {
     for (; *variables; variables++) {
@@ -100,9 +107,7 @@ static SpoolProcess *create(void) {
     created->window_start = created->window_end = SPOOL_NEVER;
     window_note_in(created);
     created->header = header;
-    /* Last, so that a process killed in here leaves a file that is plainly unused. */
-    atomic_thread_fence(memory_order_release);
-    memcpy(created->header.magic, SPOOL_PROCESS_MAGIC, sizeof header.magic);
+    stamp(created->header.magic, SPOOL_PROCESS_MAGIC);
     return created;
 }
 
@@ -134,8 +139,7 @@ SpoolChunk *process_file_new_chunk(size_t size, uint32_t writer, uint32_t thread
 #endif
     *chunk =
         (SpoolChunk){.size = (uint32_t)size, .committed = sizeof *chunk, .writer = writer, .thread = thread};
-    atomic_thread_fence(memory_order_release);
-    memcpy(chunk->magic, SPOOL_CHUNK_MAGIC, sizeof chunk->magic);
+    stamp(chunk->magic, SPOOL_CHUNK_MAGIC);
     return chunk;
 }
 

@@ -42,5 +42,6 @@ void *real_function(Library library, const char *name, void *_Atomic *known) {
     }
     dlerror();
     errno = saved_errno;
-    return *known = function;
+    *known = function;
+    return function;
 }

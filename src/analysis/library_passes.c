@@ -38,8 +38,9 @@ static void find_passes(LibraryPasses *passes, Meanings *meanings, uint32_t firs
     size_t tail_length = 0, period = period_of_tail(&names, &tail_length);
     passes->track_end = id;
     passes->starts.count = passes->begun = 0;
-    for (size_t left = period ? tail_length - tail_length % period : 0; left; left -= period)
-        array_push(&passes->starts, calls.items[calls.count - left]);
+    for (size_t i = 0; period && i < calls.count; i++)
+        if (calls.count - i <= tail_length && (calls.count - i) % period == 0)
+            array_push(&passes->starts, calls.items[i]);
     array_free(&calls);
     array_free(&names);
 }

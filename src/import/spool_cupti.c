@@ -231,8 +231,6 @@ static void read_wait(CuptiReader *cupti, ProcessReader *reader, const SpoolOper
     event.name = process_string(reader, wait->record.name);
     event.track = trace_stream(trace, reader->process, device_id(cupti, reader, context->ordinal),
                                wait->context, has_stream ? (int64_t)wait->stream : -1);
-    if (!has_stream)
-        trace->tracks.items[event.track].name = trace_string(trace, "Device");
     process_add(reader, event);
 }
 

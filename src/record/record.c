@@ -56,7 +56,7 @@ static bool run_to_end(Supervisor *supervisor, char *const *command, const Libra
     return true;
 }
 
-/* An import takes about three times the spool's size in memory, and should leave most of it to others. */
+/* An import takes about 3.5 times the spool's size in memory, and should leave most of it to others. */
 int64_t record_default_max_bytes(void) {
     const int64_t most = INT64_C(4) << 30, memory = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     return memory > 0 ? MIN(memory / 8, most) : most;

@@ -5,11 +5,10 @@ import tarfile
 from pathlib import Path
 
 import pytest
-from recording import DOUBLES, STAND_IN_CUPTI, needs_collector
-from support import PROGRAM, ROOT
-
 import questions
+from recording import DOUBLES, STAND_IN_CUPTI, needs_collector
 from rig import Rig
+from support import PROGRAM, ROOT
 
 
 def stand_in_rig(**env):

@@ -66,7 +66,7 @@ executable(
 if cc.links('int main(void) { return 0; }', args: '-fsanitize=thread', name: 'ThreadSanitizer')
   thread_flags = ['-fno-sanitize=all', '-fsanitize=thread']
   thread_sanitized = {
-    'c_args': thread_flags + cc.get_supported_arguments('-Wno-tsan'),
+    'c_args': thread_flags,
     'link_args': thread_flags,
     'include_directories': collector_headers,
     'dependencies': cuda_headers,

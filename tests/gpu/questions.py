@@ -42,7 +42,7 @@ def calls_lie_in_their_threads_ranges(rig: Rig) -> str:
     credited = [profile.kernels(f"layer = '{name}'")[0] for name in ("short", "long")]
     return expect(
         credited == [50, 50] and not strays,
-        f"{credited} of 50 kernels in each layer, {strays} launches on other threads; launch records: {kinds}",
+        f"{credited} of 50 kernels in each layer, {strays} launches on other threads; records: {kinds}",
     )
 
 
@@ -90,7 +90,7 @@ def devices_are_those_that_cuda_sees(rig: Rig) -> str:
     same = (device["uuid"] or "").replace("-", "") == "GPU" + profile.own["uuid"]
     return expect(
         same and device["ordinal"] == 0,
-        f"with CUDA_VISIBLE_DEVICES={last}: ordinal {device['ordinal']}, {'the same' if same else 'another'} UUID",
+        f"CUDA_VISIBLE_DEVICES={last} gave ordinal {device['ordinal']}; the UUID matches: {same}",
     )
 
 
