@@ -212,7 +212,7 @@ typedef struct {
     uint32_t device, unused;
 } SpoolMemory;
 
-/* Begins SPOOL_SENSOR_FILE, which the launcher writes if it looks for NVML. Readings follow in time order. */
+/* Begins SPOOL_SENSOR_FILE, which is empty until NVML has answered. Readings follow in time order. */
 typedef struct {
     char failure[256]; /* why there are no readings, or no more; empty if all is well */
 } SpoolSensors;

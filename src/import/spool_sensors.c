@@ -6,6 +6,8 @@
 #include <string.h>
 
 enum { THROTTLE_TRACK = -2 };
+/* A shorter run may simply be over before NVML has started. */
+#define NVML_START_NS INT64_C(3000000000)
 
 /* NVML's other reasons, such as an idle GPU or a clock that the user set, are no throttling. */
 static const struct {
@@ -109,7 +111,12 @@ void sensors_read(const char *folder, Trace *trace, SensorPeriod period) {
         return;
     GpuArray gpus = gpus_with_streams(trace);
     SpoolSensors header;
-    if (gpus.count && fread(&header, sizeof header, 1, file)) {
+    if (!fread(&header, sizeof header, 1, file))
+        snprintf(header.failure, sizeof header.failure, "%s",
+                 period.end - period.start > NVML_START_NS
+                     ? "NVML did not answer; check that nvidia-smi works"
+                     : "");
+    if (gpus.count) {
         trace_anomaly(trace, "no-gpu-sensors", header.failure[0] != '\0',
                       "Power, clock and temperature readings are missing: %.*s.", (int)sizeof header.failure,
                       header.failure);

@@ -86,12 +86,10 @@ static void run_poller(const SpoolFolder *folder) {
     free(path);
     Nvml nvml;
     Error error;
-    if (file < 0 ||
-        (folder->run.has_driver && !write_header(file, "NVML did not answer; check that nvidia-smi works")))
+    if (file < 0)
         return;
     if (!nvml_start(&nvml, &error)) {
-        if (nvml.is_installed || folder->run.has_driver)
-            write_header(file, error.message);
+        write_header(file, nvml.is_installed || folder->run.has_driver ? error.message : "");
         return;
     }
     GpuArray gpus = list_gpus(&nvml);

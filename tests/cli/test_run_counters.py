@@ -74,6 +74,7 @@ def test_an_nvml_that_refuses_is_reported():
 @pytest.mark.parametrize("fault", ["crash", "hang"])
 def test_a_broken_nvml_costs_only_its_readings(fault):
     env = stand_in_libraries(nvml="libnvidia-ml.so.1") | {"STAND_IN_NVML": fault}
-    document = record(CUDA_WORKLOAD, "late-kernels", env=env)
-    assert calls(document, "kernels")["shared_kernel"] == 6
+    document = record("sh", "-c", '"$0" three-kernels; sleep 3; "$0" three-kernels', CUDA_WORKLOAD, env=env)
+    assert calls(document, "kernels") == {"work": 6}
+    assert "NVML did not answer" in message(document, "no-gpu-sensors")
     assert document["profile"]["complete"]
