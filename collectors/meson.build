@@ -87,6 +87,7 @@ collector_sources = collector_decoder_sources + files(
   'cupti/flush.c',
   'cupti/graphs.c',
   'cupti/inject.c',
+  'cupti/takeover.c',
   'nvtx/inject.c',
   'nvtx/names.c',
   'nvtx/open_ranges.c',

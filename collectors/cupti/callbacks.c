@@ -4,6 +4,7 @@
 #include "core/window.h"
 #include "cupti/flush.h"
 #include "cupti/graphs.h"
+#include "cupti/takeover.h"
 
 #include <cupti_driver_cbid.h>
 #include <cupti_runtime_cbid.h>
@@ -11,6 +12,7 @@
 
 typedef enum {
     RESET,
+    SYNCHRONISE,
     PROFILER_START,
     PROFILER_STOP,
     NODE_CREATED,
@@ -28,6 +30,9 @@ static const struct {
     Occasion occasion;
 } watched[] = {
     {RUNTIME(cudaDeviceReset_v3020), RESET},
+    {RUNTIME(cudaDeviceSynchronize_v3020), SYNCHRONISE},
+    {RUNTIME(cudaStreamSynchronize_v3020), SYNCHRONISE},
+    {RUNTIME(cudaEventSynchronize_v3020), SYNCHRONISE},
     {RUNTIME(cudaProfilerStart_v4000), PROFILER_START},
     {DRIVER(cuProfilerStart), PROFILER_START},
     {RUNTIME(cudaProfilerStop_v4000), PROFILER_STOP},
@@ -58,6 +63,9 @@ static void respond(const Cupti *cupti, Occasion occasion, const void *data) {
     case RESET:
         if (is_entry(data))
             flush_now();
+        break;
+    case SYNCHRONISE:
+        takeover_note_call(is_entry(data));
         break;
     case PROFILER_START: /* at its exit too: a program's first CUDA call is entered before we are loaded */
         window_profiler_started();
@@ -98,6 +106,10 @@ static CUptiResult watch(const Cupti *cupti, CUpti_SubscriberHandle subscriber, 
 
 CUptiResult callbacks_watch_resets(const Cupti *cupti, CUpti_SubscriberHandle subscriber) {
     return watch(cupti, subscriber, RESET, RESET);
+}
+
+CUptiResult callbacks_watch_synchronising(const Cupti *cupti, CUpti_SubscriberHandle subscriber) {
+    return watch(cupti, subscriber, SYNCHRONISE, SYNCHRONISE);
 }
 
 CUptiResult callbacks_watch_profiler_api(const Cupti *cupti, CUpti_SubscriberHandle subscriber) {

@@ -10,5 +10,6 @@ void CUPTIAPI callbacks_receive(void *cupti, CUpti_CallbackDomain domain, CUpti_
 
 /* A reset destroys the context, and with it the records that are still on the device. */
 CUptiResult callbacks_watch_resets(const Cupti *cupti, CUpti_SubscriberHandle subscriber);
+CUptiResult callbacks_watch_synchronising(const Cupti *cupti, CUpti_SubscriberHandle subscriber);
 CUptiResult callbacks_watch_profiler_api(const Cupti *cupti, CUpti_SubscriberHandle subscriber);
 CUptiResult callbacks_watch_graphs(const Cupti *cupti, CUpti_SubscriberHandle subscriber);

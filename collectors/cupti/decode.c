@@ -156,7 +156,7 @@ static void decode_memory(const MemoryRecord *record) {
                           .address = record->address,
                           .bytes = record->bytes,
                           .device = record->deviceId};
-    if (on_device && selection_is_not_past(record->timestamp))
+    if (on_device && selection_keeps_allocation(record->timestamp))
         writer_append(allocates ? SPOOL_ALLOCATION : SPOOL_RELEASE, &memory, sizeof memory, NULL);
 }
 

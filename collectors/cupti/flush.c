@@ -3,6 +3,7 @@
 #include "core/collector.h"
 #include "core/writer.h"
 #include "cupti/selection.h"
+#include "cupti/takeover.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -109,10 +110,14 @@ static void flush_at_exit(void) {
     if (getpid() != owner)
         return;
     int saved_errno = errno;
-    if (!has_timer || stop_timer())
+    if (!has_timer || stop_timer()) {
+        bool was_due = takeover_record_is_due(); /* other threads may still be making calls */
         flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-    else
+        status->taken_over = was_due && takeover_record_is_due() && !status->refusal &&
+                             !__atomic_load_n(&status->flush_failures, __ATOMIC_RELAXED);
+    } else {
         count_failure();
+    }
     errno = saved_errno;
 }
 

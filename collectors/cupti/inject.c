@@ -6,6 +6,7 @@
 #include "cupti/callbacks.h"
 #include "cupti/decode.h"
 #include "cupti/flush.h"
+#include "cupti/takeover.h"
 
 #include <cupti_driver_cbid.h>
 #include <cupti_runtime_cbid.h>
@@ -38,6 +39,7 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
                                  size_t filled) {
     (void)size;
     int saved_errno = errno;
+    takeover_note_delivery();
     uint64_t unreadable = buffer ? cupti_decode(&cupti, buffer, filled) : 0;
     size_t dropped = 0;
     cupti.ActivityGetNumDroppedRecords(context, stream, &dropped);
@@ -45,6 +47,8 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
     if (process) {
         __atomic_fetch_add(&process->cupti.unreadable, unreadable, __ATOMIC_RELAXED);
         __atomic_fetch_add(&process->cupti.dropped_records, dropped, __ATOMIC_RELAXED);
+        if (filled && __atomic_load_n(&process->stop_errno, __ATOMIC_RELAXED))
+            __atomic_store_n(&process->cupti.out_of_room, true, __ATOMIC_RELAXED);
     }
     if (buffer == spare_buffer)
         spare_in_use = false;
@@ -114,6 +118,7 @@ static bool start_tracing(SpoolCupti *status) {
         return false;
     mute_queries();
     granted(callbacks_watch_resets(&cupti, subscriber), "notice of device resets", status);
+    granted(callbacks_watch_synchronising(&cupti, subscriber), "notice of synchronization", status);
     granted(callbacks_watch_graphs(&cupti, subscriber), "notice of graph nodes", status);
     if (run_file()->plan.profiler_api)
         granted(callbacks_watch_profiler_api(&cupti, subscriber), "notice of cudaProfilerStart", status);

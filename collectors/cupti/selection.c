@@ -1,6 +1,8 @@
 #include "cupti/selection.h"
 
 #include "core/collector.h"
+#include "core/process_file.h"
+#include "core/run_file.h"
 #include "core/window.h"
 
 #define CLOCK_ERROR_NS INT64_C(1000000)
@@ -24,8 +26,17 @@ bool selection_is_near(uint64_t time) {
                                        monotonic(time) - LONGEST_QUEUE_NS < window_end());
 }
 
-bool selection_is_not_past(uint64_t time) {
+static bool selection_is_not_past(uint64_t time) {
     return !capture_window.limited || monotonic(time) - CLOCK_ERROR_NS < window_end();
+}
+
+bool selection_keeps_allocation(uint64_t time) {
+    if (!selection_is_not_past(time))
+        return false;
+    SpoolProcess *process = selection_is_near(time) ? NULL : process_file_header();
+    return !process || spool_early_memory_fits(&run_file()->plan,
+                                               __atomic_add_fetch(&process->cupti.early_memory_bytes,
+                                                                  sizeof(SpoolMemory), __ATOMIC_RELAXED));
 }
 
 bool selection_keeps_call(uint64_t start, uint32_t correlation) {

@@ -10,8 +10,8 @@
 void selection_note_clocks(const SpoolClockPair *pair);
 /* Whether the window is near enough for the records around this moment to matter. */
 bool selection_is_near(uint64_t time);
-/* For what the window depends on, however long before it. */
-bool selection_is_not_past(uint64_t time);
+/* The memory in use depends on allocations from however long before the window. */
+bool selection_keeps_allocation(uint64_t time);
 bool selection_keeps_call(uint64_t start, uint32_t correlation);
 /* Work that was launched within the window is kept although it runs after it. */
 bool selection_keeps_operation(uint64_t end, uint32_t correlation);

@@ -34,17 +34,17 @@ typedef enum { CUDNN, CUBLAS, CUBLAS_LT, LIBRARY_COUNT } Library;
 bool call_begin(Library library, const Call *call);
 void call_end(Library library);
 /* The library's own function, cached in `known`. NULL if the library is not loaded. */
-void *real_function(Library library, const char *name, void *_Atomic *known);
+void *real_function(const char *name, void *_Atomic *known);
 
-#define REAL(library, function) \
+#define REAL(function) \
     __extension__({ \
         static void *_Atomic known; \
-        (__typeof__(function) *)real_function(library, #function, &known); \
+        (__typeof__(function) *)real_function(#function, &known); \
     })
 
 /* The body of a wrapper. `call` is evaluated only if the library is there, and errno is the library's. */
 #define FORWARD_IN_RANGE(library, absent, call, function, ...) \
-    __typeof__(function) *real = REAL(library, function); \
+    __typeof__(function) *real = REAL(function); \
     if (!real) \
         return absent; \
     int saved_errno = errno; \

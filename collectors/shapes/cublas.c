@@ -115,7 +115,7 @@ typedef struct {
 
 /* With no rows if it cannot be read. */
 static Layout layout_of(cublasLtMatrixLayout_t descriptor) {
-    __typeof__(cublasLtMatrixLayoutGetAttribute) *get = REAL(CUBLAS_LT, cublasLtMatrixLayoutGetAttribute);
+    __typeof__(cublasLtMatrixLayoutGetAttribute) *get = REAL(cublasLtMatrixLayoutGetAttribute);
     Layout layout;
     if (!descriptor || !get ||
         get(descriptor, CUBLASLT_MATRIX_LAYOUT_TYPE, &layout.type, sizeof layout.type, NULL) ||

@@ -114,7 +114,7 @@ static void note_attribute(cudnnBackendDescriptor_t descriptor, cudnnBackendAttr
 
 cudnnStatus_t cudnnBackendCreateDescriptor(cudnnBackendDescriptorType_t descriptorType,
                                            cudnnBackendDescriptor_t *descriptor) {
-    __typeof__(cudnnBackendCreateDescriptor) *real = REAL(CUDNN, cudnnBackendCreateDescriptor);
+    __typeof__(cudnnBackendCreateDescriptor) *real = REAL(cudnnBackendCreateDescriptor);
     cudnnStatus_t status = real ? real(descriptorType, descriptor) : CUDNN_STATUS_NOT_INITIALIZED;
     int saved_errno = errno;
     if (status == CUDNN_STATUS_SUCCESS)
@@ -124,7 +124,7 @@ cudnnStatus_t cudnnBackendCreateDescriptor(cudnnBackendDescriptorType_t descript
 }
 
 cudnnStatus_t cudnnBackendDestroyDescriptor(cudnnBackendDescriptor_t descriptor) {
-    __typeof__(cudnnBackendDestroyDescriptor) *real = REAL(CUDNN, cudnnBackendDestroyDescriptor);
+    __typeof__(cudnnBackendDestroyDescriptor) *real = REAL(cudnnBackendDestroyDescriptor);
     shadow_forget(descriptor);
     return real ? real(descriptor) : CUDNN_STATUS_NOT_INITIALIZED;
 }
@@ -133,7 +133,7 @@ cudnnStatus_t cudnnBackendSetAttribute(cudnnBackendDescriptor_t descriptor,
                                        cudnnBackendAttributeName_t attributeName,
                                        cudnnBackendAttributeType_t attributeType, int64_t elementCount,
                                        const void *arrayOfElements) {
-    __typeof__(cudnnBackendSetAttribute) *real = REAL(CUDNN, cudnnBackendSetAttribute);
+    __typeof__(cudnnBackendSetAttribute) *real = REAL(cudnnBackendSetAttribute);
     if (!real)
         return CUDNN_STATUS_NOT_INITIALIZED;
     int saved_errno = errno;
@@ -149,7 +149,7 @@ cudnnStatus_t cudnnBackendGetAttribute(cudnnBackendDescriptor_t descriptor,
                                        cudnnBackendAttributeType_t attributeType,
                                        int64_t requestedElementCount, int64_t *elementCount,
                                        void *arrayOfElements) {
-    __typeof__(cudnnBackendGetAttribute) *real = REAL(CUDNN, cudnnBackendGetAttribute);
+    __typeof__(cudnnBackendGetAttribute) *real = REAL(cudnnBackendGetAttribute);
     if (!real)
         return CUDNN_STATUS_NOT_INITIALIZED;
     cudnnStatus_t status =

@@ -14,7 +14,7 @@ static Tensor tensor_from(cudnnDataType_t type, int rank, const int *sizes) {
 }
 
 static Tensor tensor(cudnnTensorDescriptor_t descriptor) {
-    __typeof__(cudnnGetTensorNdDescriptor) *get = REAL(CUDNN, cudnnGetTensorNdDescriptor);
+    __typeof__(cudnnGetTensorNdDescriptor) *get = REAL(cudnnGetTensorNdDescriptor);
     cudnnDataType_t type;
     int rank, sizes[MOST_DIMENSIONS], strides[MOST_DIMENSIONS];
     if (!descriptor || !get || get(descriptor, MOST_DIMENSIONS, &type, &rank, sizes, strides))
@@ -23,7 +23,7 @@ static Tensor tensor(cudnnTensorDescriptor_t descriptor) {
 }
 
 static Tensor filter(cudnnFilterDescriptor_t descriptor) {
-    __typeof__(cudnnGetFilterNdDescriptor) *get = REAL(CUDNN, cudnnGetFilterNdDescriptor);
+    __typeof__(cudnnGetFilterNdDescriptor) *get = REAL(cudnnGetFilterNdDescriptor);
     cudnnDataType_t type;
     cudnnTensorFormat_t format;
     int rank, sizes[MOST_DIMENSIONS];
@@ -33,7 +33,7 @@ static Tensor filter(cudnnFilterDescriptor_t descriptor) {
 }
 
 static const char *activation(cudnnActivationDescriptor_t descriptor) {
-    __typeof__(cudnnGetActivationDescriptor) *get = REAL(CUDNN, cudnnGetActivationDescriptor);
+    __typeof__(cudnnGetActivationDescriptor) *get = REAL(cudnnGetActivationDescriptor);
     cudnnActivationMode_t mode;
     cudnnNanPropagation_t nans;
     double limit;
@@ -42,7 +42,7 @@ static const char *activation(cudnnActivationDescriptor_t descriptor) {
 }
 
 static const char *pooling(cudnnPoolingDescriptor_t descriptor) {
-    __typeof__(cudnnGetPoolingNdDescriptor) *get = REAL(CUDNN, cudnnGetPoolingNdDescriptor);
+    __typeof__(cudnnGetPoolingNdDescriptor) *get = REAL(cudnnGetPoolingNdDescriptor);
     cudnnPoolingMode_t mode;
     cudnnNanPropagation_t nans;
     int rank, window[MOST_DIMENSIONS], padding[MOST_DIMENSIONS], strides[MOST_DIMENSIONS];

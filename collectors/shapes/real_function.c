@@ -5,41 +5,52 @@
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
-#include <string.h>
 
 typedef struct {
-    const char *stem;
+    size_t to_skip;
     char path[PATH_MAX];
 } Search;
 
-/* Python wheels rename their copies to the like of libcudnn-0a1b2c3d.so.9. */
-static int match_library(struct dl_phdr_info *object, size_t size, void *context) {
+static int copy_path(struct dl_phdr_info *object, size_t size, void *context) {
     (void)size;
     Search *search = context;
-    const char *slash = object->dlpi_name ? strrchr(object->dlpi_name, '/') : NULL;
-    size_t length = strlen(search->stem);
-    if (!slash || strncmp(slash + 1, search->stem, length) != 0 ||
-        (slash[1 + length] != '.' && slash[1 + length] != '-'))
+    if (search->to_skip--)
         return 0;
-    snprintf(search->path, sizeof search->path, "%s", object->dlpi_name);
+    snprintf(search->path, sizeof search->path, "%s", object->dlpi_name ? object->dlpi_name : "");
     return 1;
 }
 
-/* RTLD_NEXT cannot see a library that a plugin, such as a Python extension, has loaded for itself. */
-void *real_function(Library library, const char *name, void *_Atomic *known) {
-    static const char *const stems[] = {
-        [CUDNN] = "libcudnn", [CUBLAS] = "libcublas", [CUBLAS_LT] = "libcublasLt"};
+static bool is_ours(const void *function) {
+    static const char anchor = 0;
+    Dl_info found, own;
+    return dladdr(function, &found) && dladdr(&anchor, &own) && found.dli_fbase == own.dli_fbase;
+}
+
+/* RTLD_NEXT cannot see what a plugin, such as a Python extension, has loaded for itself. Any object may hold
+ * the function: wheels rename their libraries, cuDNN has sub-libraries, and plugins link statically.
+ * One path is fetched at a time, because dlopen inside dl_iterate_phdr can deadlock. */
+static void *find_in_any_object(const char *name) {
+    for (size_t index = 0;; index++) {
+        Search search = {.to_skip = index};
+        if (!dl_iterate_phdr(copy_path, &search))
+            return NULL;
+        void *object = *search.path ? dlopen(search.path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+        void *function = object ? dlsym(object, name) : NULL;
+        if (function && !is_ours(function))
+            return function; /* the object stays open, as we keep its function */
+        if (object)
+            dlclose(object);
+    }
+}
+
+void *real_function(const char *name, void *_Atomic *known) {
     void *function = *known;
     if (function)
         return function;
     int saved_errno = errno;
     function = dlsym(RTLD_NEXT, name);
-    Search search = {.stem = stems[library]};
-    if (!function && dl_iterate_phdr(match_library, &search)) {
-        void *loaded =
-            dlopen(search.path, RTLD_LAZY | RTLD_NOLOAD); /* never closed, as we keep its function */
-        function = loaded ? dlsym(loaded, name) : NULL;
-    }
+    if (!function)
+        function = find_in_any_object(name);
     dlerror();
     errno = saved_errno;
     *known = function;

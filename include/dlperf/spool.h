@@ -23,7 +23,7 @@
 #define SPOOL_NO_STREAM UINT32_MAX
 
 enum {
-    SPOOL_VERSION = 2,
+    SPOOL_VERSION = 3,
     SPOOL_ALIGNMENT = 4096,
     SPOOL_LARGEST_CHUNK = 1 << 20,
     SPOOL_LONGEST_TEXT = (1 << 16) - 1, /* longer names are cut */
@@ -73,13 +73,21 @@ typedef enum {
 
 typedef struct {
     uint32_t state, version;
-    uint32_t refusal;         /* a CUptiResult; while tracing, that of the first refused feature */
-    uint32_t flush_failures;  /* flushes that failed, hung or could not be scheduled */
-    uint64_t dropped_records; /* by CUPTI */
-    uint64_t unreadable;      /* records, or remainders of buffers, that made no sense */
-    char path[1024];          /* of the library */
-    char detail[512];         /* the loader's error, or the list of refused features */
+    uint32_t refusal;            /* a CUptiResult; while tracing, that of the first refused feature */
+    uint32_t flush_failures;     /* flushes that failed, hung or could not be scheduled */
+    uint64_t dropped_records;    /* by CUPTI */
+    uint64_t unreadable;         /* records, or remainders of buffers, that made no sense */
+    char path[1024];             /* of the library */
+    char detail[512];            /* the loader's error, or the list of refused features */
+    uint32_t taken_over;         /* the workload had the last records delivered to itself */
+    uint32_t out_of_room;        /* records arrived after collection had stopped */
+    uint64_t early_memory_bytes; /* of the allocation records from before the capture window */
 } SpoolCupti;
+
+/* Beyond an eighth of the spool those records are dropped, and the memory in use is then unknown. */
+static inline int spool_early_memory_fits(const SpoolPlan *plan, uint64_t bytes) {
+    return !plan->max_bytes || bytes <= (uint64_t)plan->max_bytes / 8;
+}
 
 /* Stays mapped, so that a failure can be noted when no chunk can be had. */
 typedef struct {
@@ -226,6 +234,6 @@ typedef struct {
 } SpoolReading;
 
 _Static_assert(sizeof(SpoolProcess) <= SPOOL_ALIGNMENT, "the header ends before the first chunk");
-_Static_assert(sizeof(SpoolRun) == 176 && sizeof(SpoolProcess) == 1976 && sizeof(SpoolChunk) == 24 &&
+_Static_assert(sizeof(SpoolRun) == 176 && sizeof(SpoolProcess) == 1992 && sizeof(SpoolChunk) == 24 &&
                    sizeof(SpoolKernel) == 80 && sizeof(SpoolTransfer) == 64,
                "a change of layout needs a new SPOOL_VERSION");

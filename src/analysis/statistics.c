@@ -35,12 +35,13 @@ bool find_working_window(const ScopeArray *scopes, uint32_t owner, int64_t *star
     return last;
 }
 
-/* Of one field of Measure, without warm-up. */
+/* Of one field of Measure, without warm-up. Scopes that were cut short count only if there are no others. */
 static int64_t median_of(const ScopeList *scopes, size_t offset) {
     TimeArray values = {0};
-    array_each (scope, scopes)
-        if (!(*scope)->warmup)
-            array_push(&values, *(const int64_t *)((const char *)&(*scope)->measure + offset));
+    for (uint32_t unclosed = 0; unclosed <= 1 && !values.count; unclosed++)
+        array_each (scope, scopes)
+            if (!(*scope)->warmup && !(*scope)->unclosed == !unclosed)
+                array_push(&values, *(const int64_t *)((const char *)&(*scope)->measure + offset));
     int64_t median = percentile(&values, 50);
     array_free(&values);
     return median;

@@ -18,14 +18,20 @@ typedef struct {
 } RunOptions;
 
 /* A bare number is in seconds. */
+/* The units that only a whole job needs are read as seconds, and then scaled. */
 static int64_t time_option(const char *option, const char *text, int64_t least) {
-    char *in_seconds = memory_format("%ss", text);
-    int64_t ns;
-    bool valid = (parse_duration(text, &ns) || parse_duration(in_seconds, &ns)) && ns >= least &&
-                 ns < LONGEST_PROFILE_NS;
-    free(in_seconds);
+    int length = (int)strspn(text, "0123456789.");
+    const char *unit = text + length;
+    int64_t ns, scale = !*unit                                       ? 1
+                        : !strcmp(unit, "m") || !strcmp(unit, "min") ? 60
+                        : !strcmp(unit, "h")                         ? 3600
+                                                                     : 0;
+    char *duration = scale ? memory_format("%.*ss", length, text) : memory_copy_string(text);
+    scale = MAX(scale, 1);
+    bool valid = parse_duration(duration, &ns) && ns < LONGEST_PROFILE_NS / scale && (ns *= scale) >= least;
+    free(duration);
     if (!valid)
-        usage_error(&run_command, "%s cannot be '%s'; give a time such as 30s or 500ms", option, text);
+        usage_error(&run_command, "%s cannot be '%s'; give a time such as 500ms, 30s or 5m", option, text);
     return ns;
 }
 
@@ -157,9 +163,11 @@ static int record_and_save(const RunOptions *run, const Rules *rules) {
     /* The profile is saved even if the SSH session, or the reader of our stderr, has gone. */
     signal(SIGHUP, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
+    void (*on_term)(int) = signal(SIGTERM, SIG_IGN); /* a scheduler's grace period is for this */
     const char *spool = recording.spool_path;
     bool saved = create_output(&file, run, &error) && convert_inputs(&spool, 1, rules, &file, &error) &&
                  pending_file_commit(&file, &error);
+    signal(SIGTERM, on_term);
     int status = saved ? recording.status : STATUS_RECORDING_FAILED;
     if (!saved)
         tell_user("%s; the recording is kept, and 'dlperf-tui import %s' saves it", error.message, spool);

@@ -210,6 +210,28 @@ static uint32_t add_process(Trace *trace, const SpoolProcess *header) {
     return id;
 }
 
+/* Past its last CUDA call, a process that lost its CUPTI records would seem to leave the GPU idle. */
+static void end_with_last_cuda_call(Trace *trace, size_t first_event) {
+    int64_t end = INT64_MIN;
+    for (size_t i = first_event; i < trace->events.count; i++)
+        if (kind_is_api_call(trace->events.items[i].kind))
+            end = MAX(end, trace->events.items[i].end);
+    if (end == INT64_MIN)
+        return;
+    size_t kept = first_event;
+    for (size_t i = first_event; i < trace->events.count; i++) {
+        Event event = trace->events.items[i];
+        if (event.kind < EVENT_KERNEL && event.start > end)
+            continue;
+        if (kind_is_host_range(event.kind) && event.end > end) {
+            event.end = end;
+            event.flags |= FLAG_UNCLOSED;
+        }
+        trace->events.items[kept++] = event;
+    }
+    trace->events.count = kept;
+}
+
 static bool read_process(Folder *folder, const ProcessEntry *entry, Error *error) {
     Trace *trace = folder->trace;
     ProcessReader reader = {.trace = trace, .header = &entry->process, .cached_track = NO_ID};
@@ -224,7 +246,17 @@ static bool read_process(Folder *folder, const ProcessEntry *entry, Error *error
     /* After collection stopped, nothing is known of what was open. */
     if (!entry->process.stop_errno && end >= reader.earliest && end <= reader.latest)
         reader.last_seen = end;
+    size_t first_event = trace->events.count;
     read_records(&reader);
+    const SpoolCupti *cupti = &entry->process.cupti;
+    if (cupti->taken_over || cupti->out_of_room)
+        end_with_last_cuda_call(trace, first_event);
+    if (!spool_early_memory_fits(&folder->run.plan, cupti->early_memory_bytes)) {
+        reader.memory.count = 0;
+        trace_anomaly(
+            trace, "memory-unknown", 1,
+            "Too many allocations came before the capture window to keep, so a process's GPU memory is left out; raise --max-size.");
+    }
     memory_changes_settle(&reader.memory, reader.last_seen + reader.to_wall_clock, &folder->memory);
 
     trace->run.complete &= exit_time != 0;

@@ -63,6 +63,10 @@ static void add_cupti_losses(Trace *trace, const SpoolCupti *cupti) {
     trace_anomaly(trace, "unreadable-record", bounded(cupti->unreadable),
                   "Records from CUPTI version %u could not be read; point DLPERF_CUPTI at another version.",
                   cupti->version);
+    trace->run.complete &= !cupti->taken_over;
+    trace_anomaly(
+        trace, "cupti-taken-over", cupti->taken_over != 0,
+        "The program took CUPTI's records for a profiler of its own, such as torch.profiler, so its process ends there in this profile; turn that profiler off.");
     trace_anomaly(trace, "flush-failed", cupti->flush_failures,
                   "CUPTI did not hand over its records when asked, so the last GPU work may be missing.");
 }
@@ -80,7 +84,8 @@ void gaps_add_process(SpoolGaps *gaps, Trace *trace, const SpoolProcess *process
     if (cupti->state == SPOOL_CUPTI_TRACING) {
         gaps->tracing++;
         gaps->lost_records |= cupti->refusal || cupti->dropped_records || cupti->unreadable ||
-                              cupti->flush_failures || process->stop_errno || !process->header.end_ns;
+                              cupti->flush_failures || cupti->taken_over || process->stop_errno ||
+                              !process->header.end_ns;
         add_cupti_losses(trace, cupti);
     } else if (cupti->state != SPOOL_CUPTI_UNUSED && !gaps->failed++) {
         gaps->first_failure = *cupti;
@@ -112,13 +117,13 @@ static void add_window(const SpoolGaps *gaps, Trace *trace, const SpoolPlan *pla
     trace_anomaly(
         trace, "empty-window", 1, "Nothing happened in the part of the run that was recorded%s%s%s%s.",
         plan->delay_ns ? "; try a shorter --delay" : "", plan->duration_ns ? "; try a longer --duration" : "",
-        plan->iterations ? "; --iterations needs NVTX ranges named 'iteration'" : "",
+        plan->iterations ? "; --iterations needs NVTX push/pop ranges named 'iteration'" : "",
         plan->profiler_api ? "; --profiler-api needs a call of cudaProfilerStart" : "");
 }
 
 void gaps_finish(const SpoolGaps *gaps, Trace *trace, const SpoolRun *run) {
     bool has_window = run && spool_plan_has_window(&run->plan);
-    if (has_window)
+    if (has_window && (gaps->events || !gaps->reached_size_limit))
         add_window(gaps, trace, &run->plan);
     /* A process that starts after the limit was reached has no file to say so in. */
     if (run && run->claimed_bytes > (uint64_t)run->plan.max_bytes && !gaps->reached_size_limit)

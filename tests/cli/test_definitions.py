@@ -332,3 +332,9 @@ def test_a_wrapper_kernel_is_called_by_what_it_wraps():
 def test_idle_time_is_blamed_on_where_it_lies(first, cause):
     trace = Trace().call("cudaGraphLaunch", 0, 1).gpu("a", first, first + 10).gpu("b", 90, 100)
     assert cause in dlperf("report", "--section", "networks", trace.save()).stdout
+
+
+def test_an_iteration_that_was_cut_short_stays_out_of_the_median():
+    trace = Trace().range("iteration", 0, 100).range("end", 0, 900)
+    trace.events.append({"ph": "B", "name": "iteration", "pid": 1, "tid": 1, "ts": 100})
+    assert report(trace.save())["loops"][0]["median_ns"] == 100 * US

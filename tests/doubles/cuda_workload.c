@@ -1,6 +1,7 @@
 /* Uses CUDA through the stand-in driver. */
 #include "launching.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
 
@@ -169,6 +170,50 @@ static void data_race(void) {
     pthread_join(other, NULL);
 }
 
+static void CUPTIAPI own_request(uint8_t **buffer, size_t *size, size_t *most_records) {
+    *buffer = calloc(1, *size = 1 << 20);
+    *most_records = 0;
+}
+
+static void CUPTIAPI own_completion(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
+                                    size_t filled) {
+    (void)context, (void)stream, (void)size, (void)filled;
+    free(buffer);
+}
+
+static void synchronised_steps(int count, int64_t kernel_ns) {
+    while (count--) {
+        dlperf_begin_iteration();
+        layer("Conv2D", "conv", "work", kernel_ns);
+        cudaDeviceSynchronize();
+        dlperf_end();
+    }
+}
+
+/* As torch.profiler does. */
+static void takeover(void) {
+    synchronised_steps(10, MILLISECOND);
+    stand_in_wait_for_delivery();
+    __typeof__(cuptiActivityRegisterCallbacks) *take =
+        dlsym(dlopen(getenv("DLPERF_CUPTI"), RTLD_LAZY), "cuptiActivityRegisterCallbacks");
+    EXPECT(take && !take(own_request, own_completion));
+    synchronised_steps(20, MILLISECOND);
+}
+
+static void many_steps(void) {
+    synchronised_steps(20000, MICROSECOND);
+}
+
+static void early_allocations(void) {
+    cuInit(0);
+    for (int i = 0; i < 100000; i++)
+        stand_in_emit((StandInRecord){.memory = {CUPTI_ACTIVITY_KIND_MEMORY2, 1 + i % 2,
+                                                 CUPTI_ACTIVITY_MEMORY_KIND_DEVICE, .address = 4096,
+                                                 .bytes = 4096, .timestamp = stand_in_now()}});
+    stand_in_wait_for_delivery();
+    synchronised_steps(5, MILLISECOND);
+}
+
 int main(int argc, char **argv) {
     static const Scenario scenarios[] = {
         {"late-kernels", late_kernels},
@@ -186,6 +231,9 @@ int main(int argc, char **argv) {
         {"forks-under-load", forks_under_load},
         {"shaped-products", shaped_products},
         {"data-race", data_race},
+        {"takeover", takeover},
+        {"many-steps", many_steps},
+        {"early-allocations", early_allocations},
         {0},
     };
     alarm(100);

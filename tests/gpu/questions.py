@@ -158,6 +158,13 @@ def pytorch_has_one_cupti_and_library_layers(rig: Rig) -> str:
     )
 
 
+def libraries_name_layers_by_default(rig: Rig) -> str:
+    layers = rig.profile("torch-library-ranges", rig.torch("steps")).report["layers"]
+    names = sorted({row["name"] for row in layers if row["source"] == "library" and row["gpu_ns"]})
+    both = all(any(name.startswith(prefix) for name in names) for prefix in ("cudnn", "cublas"))
+    return expect(both, f"with GPU time: {names}")
+
+
 def pytorch_graphs_keep_their_layers(rig: Rig) -> str:
     layers = rig.profile("torch-graph", rig.torch("graph")).report["layers"]
     calls = {row["name"]: row["calls"] for row in layers if row["source"] == "annotation" and row["gpu_ns"]}
@@ -167,7 +174,7 @@ def pytorch_graphs_keep_their_layers(rig: Rig) -> str:
 def a_program_that_starts_torch_profiler(rig: Rig) -> str:
     profile = rig.profile("torch-own-profiler", rig.torch("own_profiler"))
     ours = profile.kernels("iteration IS NOT NULL")[0]
-    noticed = set(profile.anomalies()) - {"gpu-throttled"}
+    noticed = "cupti-taken-over" in profile.anomalies()
     return expect(
         ours >= 9 * STEPS or noticed,
         f"it saw {profile.own['kernels']} kernels and we saw {ours}; {profile.anomalies()}",
@@ -181,7 +188,7 @@ def a_program_that_starts_onnx_runtimes_profiler(rig: Rig) -> str:
         raise Skipped("this Python has no ONNX Runtime for CUDA")
     profile = rig.profile("onnx-own-profiler", command)
     return expect(
-        profile.kernels()[0] >= STEPS or profile.anomalies(),
+        profile.kernels()[0] >= STEPS or "cupti-taken-over" in profile.anomalies(),
         f"we saw {profile.kernels()[0]} of {STEPS} kernels; {profile.own}; {profile.anomalies()}",
     )
 
@@ -224,6 +231,7 @@ QUESTIONS: list[Callable[[Rig], str]] = [
     cudnn_calls_with_real_handles,
     kernels_agree_with_torch_profiler,
     pytorch_has_one_cupti_and_library_layers,
+    libraries_name_layers_by_default,
     pytorch_graphs_keep_their_layers,
     a_program_that_starts_torch_profiler,
     a_program_that_starts_onnx_runtimes_profiler,

@@ -50,7 +50,7 @@ static void draw_row_name(const Timeline *timeline, Canvas *canvas, const Line *
     const Track *track = &timeline->catalog->tracks.items[row->track];
     bool first_line = line->first_lane == row->first_lane;
     char name[64] = "";
-    if (first_line && row->kind == ROW_STREAM && track->name)
+    if (first_line && row->kind >= ROW_STREAM && track->name)
         snprintf(name, sizeof name, "%s", profile_string(timeline->profile, track->name));
     else if (first_line && row->kind >= ROW_STREAM && track->number >= 0 && track->number < UINT32_MAX)
         snprintf(name, sizeof name, "%s %" PRId64, names[row->kind], track->number);
