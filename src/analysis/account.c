@@ -56,14 +56,8 @@ void device_account_init(DeviceAccount *account, SpanArray *operations) {
 }
 
 static int64_t busy_until(const DeviceAccount *account, int64_t time) {
-    size_t low = 0, high = account->pieces.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (account->pieces.items[middle].start < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    const Span first_possible = {.start = time, .end = INT64_MAX};
+    size_t low = array_count_before(&account->pieces, &first_possible, span_by_start);
     if (!low)
         return 0;
     const Span *piece = &account->pieces.items[low - 1];

@@ -35,15 +35,10 @@ static bool can_launch(const Analysis *analysis, uint32_t id) {
 
 /* Ids wrap, so of several calls with the id, the nearest in time is the one. */
 static uint32_t find_launch(const CandidateArray *calls, uint64_t key, int64_t start) {
+    if (!calls->count)
+        return NO_ID;
     const Candidate wanted = {key, start, NO_ID};
-    size_t low = 0, high = calls->count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (by_key_and_start(&calls->items[middle], &wanted) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = array_count_before(calls, &wanted, by_key_and_start);
     const Candidate *before = low && calls->items[low - 1].key == key ? &calls->items[low - 1] : NULL;
     const Candidate *after = low < calls->count && calls->items[low].key == key ? &calls->items[low] : NULL;
     /* Work can seem to start before its launch only by clock error, which is far below a queue's wait. */
@@ -133,14 +128,8 @@ static bool launched_during(const Analysis *analysis, size_t index, uint32_t id)
 }
 
 Slice launches_during(const Analysis *analysis, uint32_t event) {
-    size_t low = 0, high = analysis->launches.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (analysis->launches.items[middle].launch < event)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    const Launch first_possible = {event, 0};
+    size_t low = array_count_before(&analysis->launches, &first_possible, by_launch);
     /* Most slices are short, so gallop before bisecting. */
     size_t first = low, step = 1;
     while (low + step <= analysis->launches.count && launched_during(analysis, low + step - 1, event)) {

@@ -50,14 +50,7 @@ static void find_last_nested(Analysis *analysis) {
 static uint32_t iteration_at(const Analysis *analysis, const OrderedArray *order, uint32_t process,
                              int64_t time) {
     const Ordered wanted = {process, time, NO_ID};
-    size_t low = 0, high = order->count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (by_group_and_start(&order->items[middle], &wanted) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = array_count_before(order, &wanted, by_group_and_start);
     const Scope *iterations = analysis->scopes[SCOPE_ITERATION].items;
     uint32_t id = low && order->items[low - 1].group == process ? order->items[low - 1].scope : NO_ID;
     while (id != NO_ID && iterations[id].end <= time)

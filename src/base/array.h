@@ -35,6 +35,23 @@ static inline void *array_grown(void *items, size_t *capacity, size_t needed, si
 #define array_sort(array, compare) \
     ((array)->count > 1 ? qsort((array)->items, (array)->count, sizeof *(array)->items, compare) : (void)0)
 
+static inline size_t count_before(const void *items, size_t count, size_t item_size, const void *key,
+                                  int (*compare)(const void *item, const void *key)) {
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (compare((const char *)items + middle * item_size, key) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* How many items of a sorted array come before `key`, an item of the same type. */
+#define array_count_before(array, key, compare) \
+    count_before((array)->items, (array)->count, sizeof *(array)->items, key, compare)
+
 #define array_free(array) \
     (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 

@@ -18,12 +18,9 @@ void buffer_append_string(Buffer *buffer, const char *text) {
 void buffer_printf(Buffer *buffer, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *text = NULL;
-    int length = vasprintf(&text, format, arguments);
+    char *text = memory_vformat(format, arguments);
     va_end(arguments);
-    if (length < 0)
-        memory_exhausted();
-    buffer_append(buffer, text, (size_t)length);
+    buffer_append_string(buffer, text);
     free(text);
 }
 

@@ -149,8 +149,7 @@ static void settle_times(Document *document) {
             !__builtin_add_overflow(event.end, document->base_ns, &event.end))
             events[kept++] = event;
     }
-    trace_anomaly(trace, "untimed", (int64_t)(trace->events.count - kept),
-                  "Events with no usable time were left out.");
+    kineto_count_untimed(&document->kineto, (int64_t)(trace->events.count - kept));
     trace->events.count = kept;
     for (size_t i = document->first_sample; i < trace->samples.count; i++)
         trace->samples.items[i].time += document->base_ns;

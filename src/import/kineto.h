@@ -27,4 +27,5 @@ typedef struct {
 
 void kineto_read_event(Kineto *kineto, const JsonValue *object);
 StringId kineto_string(Kineto *kineto, const JsonValue *value);
+void kineto_count_untimed(Kineto *kineto, int64_t count);
 void kineto_count_damage(Kineto *kineto, uint64_t offset);

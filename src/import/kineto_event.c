@@ -179,12 +179,16 @@ static void note_damage(Kineto *kineto, uint64_t offset) {
         kineto->damage_offset = offset;
 }
 
+void kineto_count_untimed(Kineto *kineto, int64_t count) {
+    trace_anomaly(kineto->trace, "untimed", count, "Events with no usable time were left out.");
+}
+
 static bool read_timed(Kineto *kineto, const Fields *fields, EventKind kind, Event *event) {
     int64_t start, duration = 0, correlation;
     if (!json_scaled(fields->ts, 3, &start) ||
         (json_is(fields->phase, "X") && !json_scaled(fields->dur, 3, &duration))) {
         note_damage(kineto, json_offset(&kineto->json));
-        trace_anomaly(kineto->trace, "untimed", 1, "Events with no usable time were left out.");
+        kineto_count_untimed(kineto, 1);
         return false;
     }
     Arguments args = gather_arguments(fields->args);

@@ -35,14 +35,7 @@ void graphs_finish(GraphReader *graphs, Trace *trace) {
 
 static const GraphEntry *last_before(const GraphReader *graphs, uint64_t node, int64_t time) {
     const GraphEntry wanted = {.node = node, .time = time};
-    size_t low = 0, high = graphs->entries.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (by_node_and_time(&graphs->entries.items[middle], &wanted) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = array_count_before(&graphs->entries, &wanted, by_node_and_time);
     return low && graphs->entries.items[low - 1].node == node ? &graphs->entries.items[low - 1] : NULL;
 }
 

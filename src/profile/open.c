@@ -5,8 +5,7 @@
 
 /* For pipes, folders and a cache that cannot be written. The open database outlives its name. */
 static bool create_scratch(PendingFile *file, Error *error) {
-    const char *folder = getenv("TMPDIR");
-    folder = folder && *folder ? folder : "/tmp";
+    const char *folder = temporary_folder();
     char *path = memory_format("%s/dlperf-tui-scratch", folder);
     bool ok =
         pending_file_create(file, path, NEVER_REPLACE, error) ||

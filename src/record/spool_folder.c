@@ -1,6 +1,7 @@
 #include "record/spool_folder.h"
 
 #include "base/buffer.h"
+#include "base/pending_file.h"
 #include "base/progress.h"
 
 #include <dirent.h>
@@ -85,9 +86,8 @@ static bool cannot_create(const char *parent, int cause, Error *error) {
 
 bool spool_folder_create(SpoolFolder *folder, const char *parent, char *const *command, const SpoolPlan *plan,
                          Error *error) {
-    const char *temporary = getenv("TMPDIR");
     if (!parent || !*parent)
-        parent = temporary && *temporary ? temporary : "/tmp";
+        parent = temporary_folder();
     char *absolute = realpath(parent, NULL);
     if (!absolute)
         return cannot_create(parent, errno, error);

@@ -47,8 +47,6 @@ void dashboard_draw(Dashboard *dashboard, Canvas *canvas);
 
 /* For the dashboard's own files. */
 
-/* Changes nothing, and returns false, if the user interrupts it. */
-bool dashboard_cover(Dashboard *dashboard, Coverage coverage, Scope call, Scope iteration);
 const char *dashboard_next_coverage(Dashboard *dashboard);
 const char *dashboard_step(Dashboard *dashboard, ScopeKind kind, Direction direction);
 /* Keeps the selection where its name is still there. */

@@ -3,7 +3,8 @@
 
 static const Scope no_scope = {.id = NO_ID};
 
-bool dashboard_cover(Dashboard *dashboard, Coverage coverage, Scope call, Scope iteration) {
+/* Changes nothing, and returns false, if the user interrupts it. */
+static bool dashboard_cover(Dashboard *dashboard, Coverage coverage, Scope call, Scope iteration) {
     Focus focus = WHOLE_PROFILE;
     focus.layers_only = true;
     Measure measure = dashboard->catalog->outline.whole;

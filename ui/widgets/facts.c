@@ -8,9 +8,7 @@
 void facts_add(Facts *facts, const char *key, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *value = NULL;
-    if (vasprintf(&value, format, arguments) < 0)
-        memory_exhausted();
+    char *value = memory_vformat(format, arguments);
     va_end(arguments);
     array_push(facts, (Fact){memory_copy_string(key), value});
 }
