@@ -41,7 +41,7 @@ const Binding bindings[] = {
     {ACTION_CALLEE, IN_TIMELINE, {'c'}, "Go to the longest callee", NULL},
     {ACTION_MARK, IN_TIMELINE, {'m'}, "Measure: start a range, then end it, then clear it", "measure"},
     {ACTION_FOLD, IN_TIMELINE, {' '}, "Fold or unfold the row, thread or GPU", "fold"},
-    {ACTION_BACK, IN_TIMELINE, {INPUT_ESCAPE}, "Go back to the dashboard, or clear the mark or filter", NULL},
+    {ACTION_BACK, IN_TIMELINE, {INPUT_ESCAPE}, "Go back, or clear the mark or filter", NULL},
     {ACTION_OPEN, IN_DASHBOARD, {INPUT_ENTER}, "Drill down: type, layer, kernel, timeline", "drill down"},
     {ACTION_BACK, IN_DASHBOARD, {INPUT_ESCAPE}, "Go back up", "up"},
     {ACTION_DEVICE, IN_DASHBOARD, {'g'}, "Switch between GPU and CPU time", "CPU/GPU"},
@@ -60,23 +60,40 @@ const Binding bindings[] = {
     {ACTION_PREVIOUS_PREDICT, IN_DASHBOARD, {'P'}, "Previous predict function", NULL},
     {ACTION_NEXT_ITERATION, IN_DASHBOARD, {'i'}, "Next iteration", "next iteration"},
     {ACTION_PREVIOUS_ITERATION, IN_DASHBOARD, {'I'}, "Previous iteration", NULL},
-    {ACTION_UP, IN_DASHBOARD, {INPUT_WHEEL_UP}, "Select above", NULL},
-    {ACTION_DOWN, IN_DASHBOARD, {INPUT_WHEEL_DOWN}, "Select below", NULL},
+    /* Findings */
+
+    /* Statistics */
+
+    /* Hotspots */
+
+    /* Iterations */
+
+    /* Browser */
+
+    /* Diff */
+
+    /* Shared */
+    {ACTION_UP, IN_LISTS, {INPUT_WHEEL_UP}, "Select above", NULL},
+    {ACTION_DOWN, IN_LISTS, {INPUT_WHEEL_DOWN}, "Select below", NULL},
     {ACTION_EXPAND, IN_ALL, {'e'}, "Show all details, with the whole name", "details"},
-    {ACTION_TIMELINE, IN_ALL, {'1'}, "Timeline", NULL},
-    {ACTION_DASHBOARD, IN_ALL, {'2'}, "Dashboard", NULL},
-    {ACTION_NEXT_VIEW, IN_ALL, {'\t'}, "Next view", NULL},
-    {ACTION_ANOMALIES, IN_ALL, {'!'}, "List what was dropped, repaired or not collected", NULL},
+    {ACTION_TIMELINE, IN_PROFILE, {'1'}, "Timeline", NULL},
+    {ACTION_DASHBOARD, IN_PROFILE, {'2'}, "Dashboard", NULL},
+    {ACTION_FINDINGS, IN_PROFILE, {'3'}, "Findings", NULL},
+    {ACTION_STATISTICS, IN_PROFILE, {'4'}, "Statistics", NULL},
+    {ACTION_HOTSPOTS, IN_PROFILE, {'5'}, "Hotspots", NULL},
+    {ACTION_ITERATIONS, IN_PROFILE, {'x'}, "Iteration times, and why this one was slow", NULL},
+    {ACTION_NEXT_VIEW, IN_PROFILE, {'\t'}, "Next view", NULL},
+    {ACTION_ANOMALIES, IN_PROFILE, {'!'}, "List what was dropped, repaired or not collected", NULL},
     {ACTION_MOUSE, IN_ALL, {'M'}, "Turn the mouse off, to copy text, or on", NULL},
     {ACTION_HELP, IN_ALL, {'?'}, "Help", "help"},
-    {ACTION_QUIT, IN_ALL, {'q', INPUT_INTERRUPT}, "Quit", "quit"},
+    {ACTION_QUIT, IN_ALL, {'q', INPUT_INTERRUPT}, "Quit; q goes back to the browser if it led here", "quit"},
     {ACTION_NONE, 0, {0}, NULL, NULL},
 };
 
 Action action_for(ViewKind view, uint32_t key) {
     for (const Binding *binding = bindings; binding->action; binding++)
         for (size_t i = 0; i < LENGTH(binding->keys); i++)
-            if (key && binding->keys[i] == key && binding->views >> view & 1)
+            if (key && binding->keys[i] == key && binding_applies(binding, view))
                 return binding->action;
     return ACTION_NONE;
 }

@@ -29,7 +29,20 @@ typedef struct {
     int x, y; /* the pointer, or the new size */
 } Key;
 
-typedef enum { VIEW_TIMELINE, VIEW_DASHBOARD, VIEW_COUNT } ViewKind;
+/* First the tabs, then the other views of a profile, then the pages. */
+typedef enum {
+    VIEW_TIMELINE,
+    VIEW_DASHBOARD,
+    VIEW_FINDINGS,
+    VIEW_STATISTICS,
+    VIEW_HOTSPOTS,
+    VIEW_ITERATIONS,
+    VIEW_BROWSER,
+    VIEW_DIFF,
+    VIEW_COUNT
+} ViewKind;
+
+#define TAB_COUNT (VIEW_HOTSPOTS + 1)
 
 typedef enum {
     ACTION_NONE,
@@ -69,8 +82,14 @@ typedef enum {
     ACTION_SCOPE,
     ACTION_SHOW_IN_TIMELINE,
     ACTION_EXPAND,
-    ACTION_TIMELINE,
+    ACTION_SORT,
+    ACTION_REVERSE,
+    ACTION_TIMELINE, /* these six are in the order of the views */
     ACTION_DASHBOARD,
+    ACTION_FINDINGS,
+    ACTION_STATISTICS,
+    ACTION_HOTSPOTS,
+    ACTION_ITERATIONS,
     ACTION_NEXT_VIEW,
     ACTION_ANOMALIES,
     ACTION_MOUSE,
@@ -78,7 +97,19 @@ typedef enum {
     ACTION_QUIT,
 } Action;
 
-enum { IN_TIMELINE = 1 << VIEW_TIMELINE, IN_DASHBOARD = 1 << VIEW_DASHBOARD, IN_ALL = (1 << VIEW_COUNT) - 1 };
+enum {
+    IN_TIMELINE = 1 << VIEW_TIMELINE,
+    IN_DASHBOARD = 1 << VIEW_DASHBOARD,
+    IN_FINDINGS = 1 << VIEW_FINDINGS,
+    IN_STATISTICS = 1 << VIEW_STATISTICS,
+    IN_HOTSPOTS = 1 << VIEW_HOTSPOTS,
+    IN_ITERATIONS = 1 << VIEW_ITERATIONS,
+    IN_BROWSER = 1 << VIEW_BROWSER,
+    IN_DIFF = 1 << VIEW_DIFF,
+    IN_PROFILE = IN_BROWSER - 1,
+    IN_ALL = (1 << VIEW_COUNT) - 1,
+    IN_LISTS = IN_ALL & ~IN_TIMELINE,
+};
 
 typedef struct {
     Action action;
@@ -90,6 +121,15 @@ typedef struct {
 
 /* Ends with ACTION_NONE. Hints are shown in this order. */
 extern const Binding bindings[];
+
+static inline bool binding_applies(const Binding *binding, ViewKind view) {
+    return binding->views >> view & 1;
+}
+
+/* Whether it is listed once for all views and not under each. */
+static inline bool binding_is_shared(const Binding *binding) {
+    return (binding->views & IN_PROFILE) == IN_PROFILE;
+}
 
 Action action_for(ViewKind view, uint32_t key);
 void append_key_name(Buffer *out, uint32_t key);

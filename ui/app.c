@@ -1,128 +1,153 @@
-/* Routes keys, and carries out the actions that involve more than one view. */
+/* Routes keys to the current view, and carries out its replies. */
 #include "app.h"
 
-#include "base/text.h"
-#include "base/units.h"
-#include "views/event_facts.h"
+#include "overlays.h"
+#include "views/timeline.h"
 
 static void resize(App *app, int width, int height) {
     canvas_resize(&app->shown, width, height);
     canvas_resize(&app->drawing, width, height);
+    for (ViewKind view = 0; view < VIEW_COUNT; view++)
+        if (app->states[view])
+            views[view]->place(app->states[view], app_view_area(app));
+}
+
+void app_init_page(App *app, ViewKind view, void *page, const char *title, Theme theme, int width,
+                   int height) {
+    *app = (App){.title = title, .shown.theme = theme, .drawing.theme = theme, .mouse = true};
+    app->view = app->came_from = view;
+    app->states[view] = page;
+    resize(app, width, height);
 }
 
 void app_init(App *app, Profile *profile, const char *title, Theme theme, int width, int height) {
-    *app = (App){
-        .profile = profile, .title = title, .shown.theme = theme, .drawing.theme = theme, .mouse = true};
-    resize(app, width, height);
-    timeline_init(&app->timeline, profile, app_view_area(app));
-    dashboard_init(&app->dashboard, profile);
-    dashboard_place(&app->dashboard, app_view_area(app));
+    app_init_page(app, VIEW_TIMELINE, NULL, title, theme, width, height);
+    app->profile = profile;
+    app->states[VIEW_TIMELINE] = views[VIEW_TIMELINE]->create(profile, app_view_area(app));
 }
 
-void app_free(App *app) {
-    timeline_free(&app->timeline);
-    dashboard_free(&app->dashboard);
+static void free_screen(App *app) {
+    for (ViewKind view = 0; view < VIEW_COUNT; view++)
+        if (app->states[view])
+            views[view]->destroy(app->states[view]);
     pager_close(&app->pager);
     prompt_free(&app->prompt);
     canvas_free(&app->shown);
     canvas_free(&app->drawing);
 }
 
-static void list_keys(Facts *facts, const char *heading, unsigned views) {
-    facts_add(facts, heading, "%s", "");
-    for (const Binding *binding = bindings; binding->action; binding++) {
-        if (binding->views != views)
-            continue;
-        Buffer keys = {0};
-        append_key_names(&keys, binding, " ");
-        facts_add(facts, buffer_text(&keys), "%s", binding->help);
-        array_free(&keys);
+static void close_top(App *app) {
+    while (app->above->above)
+        app = app->above;
+    App *top = app->above;
+    if (top->profile && profile_failure(top->profile)) {
+        error_format(&app->failure, "%s", profile_failure(top->profile));
+        app->message = app->failure.message;
     }
+    app->mouse = top->mouse;
+    app->above = NULL;
+    free_screen(top);
+    profile_close(top->profile);
+    free(top);
 }
 
-static void open_help(App *app) {
-    Facts facts = {0};
-    list_keys(&facts, app->view == VIEW_TIMELINE ? "Timeline" : "Dashboard", 1U << app->view);
-    list_keys(&facts, "Everywhere", IN_ALL);
-    pager_open(&app->pager, "Keys", facts);
+void app_free(App *app) {
+    while (app->above)
+        close_top(app);
+    free_screen(app);
 }
 
-static void open_anomalies(App *app) {
-    Facts facts = {0};
-    array_each (anomaly, &profile_catalog(app->profile)->anomalies) {
-        const char *message = profile_string(app->profile, anomaly->message);
-        const char *kind = profile_string(app->profile, anomaly->kind);
-        if (anomaly->count > 1)
-            facts_add(&facts, kind, "(%s) %s", format_count(anomaly->count).text, message);
-        else
-            facts_add(&facts, kind, "%s", message);
+static void open_above(App *app, const Reply *reply) {
+    const Canvas *canvas = &app->shown;
+    App *above = memory_new(1, sizeof *above);
+    if (reply->kind == REPLY_OPEN_PROFILE)
+        app_init(above, reply->profile, reply->title, canvas->theme, canvas->width, canvas->height);
+    else
+        app_init_page(above, reply->view, reply->page, reply->title, canvas->theme, canvas->width,
+                      canvas->height);
+    above->is_above = true;
+    above->mouse = app->mouse;
+    app->above = above;
+}
+
+static void switch_view(App *app, ViewKind kind) {
+    const View *view = views[kind];
+    if (!view)
+        return;
+    const Timeline *timeline = app->states[VIEW_TIMELINE];
+    if (!app->states[kind]) {
+        app->states[kind] = view->create(app->profile, app_view_area(app));
+        view->place(app->states[kind], app_view_area(app));
     }
-    if (facts.count)
-        pager_open(&app->pager, "Anomalies", facts);
+    if (view->enter && kind != app->view)
+        view->enter(app->states[kind],
+                    (Position){timeline->has_selection ? &timeline->selection : NULL, timeline->mark});
+    if (kind != app->view)
+        app->came_from = kind < TAB_COUNT ? kind : app->view;
+    app->view = kind;
+}
+
+static void go_back(App *app) {
+    if (app->came_from != app->view)
+        app->view = app->came_from;
+    else if (app->profile && app->view != VIEW_TIMELINE)
+        app->view = app->came_from = VIEW_TIMELINE;
     else
-        app->message = "No anomalies: nothing was dropped or repaired";
+        app->quit = app->is_above;
 }
 
-static void open_details(App *app) {
-    Facts facts = {0};
-    if (app->view == VIEW_DASHBOARD)
-        facts = dashboard_facts(&app->dashboard);
-    else if (app->timeline.has_selection)
-        facts = event_facts(app->profile, &app->timeline.selection);
-    if (facts.count)
-        pager_open(&app->pager, "Details", facts);
-    else
-        app->message = "Nothing is selected";
-}
-
-static void open_dashboard(App *app) {
-    const Timeline *timeline = &app->timeline;
-    dashboard_open(&app->dashboard, timeline->has_selection ? &timeline->selection : NULL, timeline->mark);
-    app->view = VIEW_DASHBOARD;
-}
-
-/* Coming back to the dashboard keeps its place unless the timeline has moved on. */
-static void switch_view(App *app, ViewKind view) {
-    const Timeline *timeline = &app->timeline;
-    bool moved = !dashboard_was_opened_on(
-        &app->dashboard, timeline->has_selection ? &timeline->selection : NULL, timeline->mark);
-    if (view == VIEW_DASHBOARD && app->view != view && moved)
-        open_dashboard(app);
-    app->view = view;
-    app->came_from_dashboard = false;
-}
-
-static void show_in_timeline(App *app) {
-    if (!timeline_show(&app->timeline, dashboard_selected_place(&app->dashboard))) {
+static void show_in_timeline(App *app, const Reply *reply) {
+    Timeline *timeline = app->states[VIEW_TIMELINE];
+    if (reply->kind == REPLY_SHOW_RANGE) {
+        timeline_show_range(timeline, reply->range);
+    } else if (!timeline_show(timeline, reply->place)) {
         app->message = "Nothing is selected";
         return;
     }
+    app->came_from = app->view;
     app->view = VIEW_TIMELINE;
-    app->came_from_dashboard = true;
-    app->message = "Esc goes back to the dashboard";
+    app->message = reply->message ? reply->message : "Esc goes back";
 }
 
-static void act_in_timeline(App *app, Action action, Key key) {
-    if (action == ACTION_OPEN) {
-        app->came_from_dashboard = false;
-        open_dashboard(app);
-    } else if (action == ACTION_BACK && app->came_from_dashboard) {
-        app->came_from_dashboard = false;
-        app->view = VIEW_DASHBOARD;
-    } else if (action == ACTION_SEARCH || action == ACTION_FILTER) {
-        prompt_open(&app->prompt, action, action == ACTION_SEARCH ? "Search" : "Filter");
-    } else {
-        app->message = timeline_act(&app->timeline, action, key);
+static void act_in_view(App *app, Action action, Key key) {
+    bool returning = action == ACTION_BACK && app->view == VIEW_TIMELINE && app->came_from != app->view;
+    Reply reply =
+        returning ? (Reply){.kind = REPLY_BACK} : views[app->view]->act(app->states[app->view], action, key);
+    app->message = reply.message;
+    switch (reply.kind) {
+    case REPLY_STAY:
+        break;
+    case REPLY_BACK:
+        if (returning)
+            timeline_drop_shown_range(app->states[VIEW_TIMELINE]);
+        go_back(app);
+        break;
+    case REPLY_PROMPT:
+        prompt_open(&app->prompt, action, reply.label, reply.example);
+        break;
+    case REPLY_SHOW_EVENT:
+    case REPLY_SHOW_RANGE:
+        show_in_timeline(app, &reply);
+        break;
+    case REPLY_OPEN_VIEW:
+        switch_view(app, reply.view);
+        break;
+    case REPLY_OPEN_PROFILE:
+    case REPLY_OPEN_PAGE:
+        open_above(app, &reply);
+        break;
     }
 }
 
-static void act_in_dashboard(App *app, Action action, Key key) {
-    if (action == ACTION_SHOW_IN_TIMELINE || (action == ACTION_OPEN && !dashboard_can_drill(&app->dashboard)))
-        show_in_timeline(app);
-    else if (action == ACTION_BACK && !app->dashboard.depth)
-        switch_view(app, VIEW_TIMELINE);
-    else
-        app->message = dashboard_act(&app->dashboard, action, key);
+static bool click_tab(App *app, Key key) {
+    for (ViewKind view = 0; app->profile && key.code == INPUT_CLICK && key.y == 0 && view < TAB_COUNT;
+         view++) {
+        if (key.x < app->tab_ends[view]) {
+            switch_view(app, view);
+            return true;
+        }
+    }
+    return false;
 }
 
 static void act(App *app, Action action, Key key) {
@@ -145,40 +170,47 @@ static void act(App *app, Action action, Key key) {
         break;
     case ACTION_TIMELINE:
     case ACTION_DASHBOARD:
+    case ACTION_FINDINGS:
+    case ACTION_STATISTICS:
+    case ACTION_HOTSPOTS:
+    case ACTION_ITERATIONS:
         switch_view(app, (ViewKind)(action - ACTION_TIMELINE));
         break;
     case ACTION_NEXT_VIEW:
-        switch_view(app, (app->view + 1) % VIEW_COUNT);
+        switch_view(app, app->view + 1 < TAB_COUNT && views[app->view + 1] ? app->view + 1 : VIEW_TIMELINE);
         break;
     default:
-        if (key.code == INPUT_CLICK && key.y == 0 && key.x < TAB_WIDTH * VIEW_COUNT)
-            switch_view(app, key.x / TAB_WIDTH);
-        else
-            (app->view == VIEW_TIMELINE ? act_in_timeline : act_in_dashboard)(app, action, key);
+        if (!click_tab(app, key))
+            act_in_view(app, action, key);
     }
 }
 
-void app_press(App *app, Key key) {
-    if (key.code == INPUT_RESIZE) {
-        resize(app, key.x, key.y);
-        timeline_place(&app->timeline, app_view_area(app));
-        dashboard_place(&app->dashboard, app_view_area(app));
-        return;
-    }
-    if (!key.code)
-        return;
+static void press_on_screen(App *app, Key key) {
     app->message = NULL;
-    if (key.code == INPUT_HANG_UP || key.code == INPUT_INTERRUPT) {
-        app->quit = true;
-    } else if (app->prompt.purpose) {
+    if (app->prompt.purpose) {
         Action purpose = app->prompt.purpose;
         if (prompt_press(&app->prompt, key.code))
-            app->message = timeline_query(&app->timeline, purpose, buffer_text(&app->prompt.text));
+            app->message =
+                views[app->view]->accept(app->states[app->view], purpose, buffer_text(&app->prompt.text));
     } else if (app->pager.title) {
         pager_act(&app->pager, action_for(VIEW_DASHBOARD, key.code), app_view_area(app));
     } else {
         act(app, action_for(app->view, key.code), key);
     }
-    if (profile_take_interruption(app->profile))
+    if (app->profile && profile_take_interruption(app->profile))
         app->message = "Cancelled";
+}
+
+void app_press(App *app, Key key) {
+    App *top = app_top(app);
+    if (key.code == INPUT_RESIZE) {
+        for (App *screen = app; screen; screen = screen->above)
+            resize(screen, key.x, key.y);
+    } else if (key.code == INPUT_HANG_UP || key.code == INPUT_INTERRUPT) {
+        app->quit = true;
+    } else if (key.code) {
+        press_on_screen(top, key);
+        if (top != app && (top->quit || (top->profile && profile_failure(top->profile))))
+            close_top(app);
+    }
 }

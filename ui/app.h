@@ -1,35 +1,44 @@
 /* The whole interface as a state machine: keys go in, frames come out. It needs no terminal. */
 #pragma once
 
-#include "views/dashboard.h"
-#include "views/timeline.h"
+#include "view.h"
 #include "widgets/pager.h"
 #include "widgets/prompt.h"
 
-enum { TAB_WIDTH = 13 };
-
-typedef struct {
-    Profile *profile;
+/* One screen: the views of a profile, or a page. */
+typedef struct App {
+    Profile *profile; /* NULL for a page */
     const char *title;
     Canvas shown, drawing; /* the last whole frame, and the one being made */
-    ViewKind view;
-    Timeline timeline;
-    Dashboard dashboard;
-    bool came_from_dashboard; /* so Esc in the timeline goes back there */
+    void *states[VIEW_COUNT];
+    ViewKind view, came_from; /* Esc leads from one to the other, if they differ */
+    int tab_ends[TAB_COUNT];
+    struct App *above; /* a screen that this one opened, which gets the keys until it is left */
+    bool is_above;
     Pager pager;
     Prompt prompt;
     const char *message; /* replaces the hints until the next key */
+    Error failure;       /* of the screen that was above */
     unsigned busy_frames;
     bool mouse, quit;
 } App;
 
 void app_init(App *app, Profile *profile, const char *title, Theme theme, int width, int height);
+/* Takes over `page`, the state of that view. */
+void app_init_page(App *app, ViewKind view, void *page, const char *title, Theme theme, int width,
+                   int height);
 void app_free(App *app);
 void app_press(App *app, Key key);
 
-/* Both leave the frame in `shown`. The second makes no query, so it is safe during one. */
+/* Both leave the frame in the top screen's `shown`. The second makes no query, so it is safe during one. */
 void app_draw(App *app);
 void app_draw_busy(App *app);
+
+static inline App *app_top(App *app) {
+    while (app->above)
+        app = app->above;
+    return app;
+}
 
 /* The area of a view: all but the first and last lines. */
 static inline Rect app_view_area(const App *app) {

@@ -4,17 +4,31 @@
 
 #include <string.h>
 
-enum { NARROWEST = 40, SHORTEST = 12 };
+enum { NARROWEST = 40, SHORTEST = 12, WIDE_TABS = 110 };
+
+/* Narrow screens shorten the tabs that are not selected, to leave room for warnings and the file's name. */
+static void draw_tabs(App *app, Pen *pen) {
+    for (ViewKind view = 0; view < TAB_COUNT; view++) {
+        bool selected = view == app->view;
+        if (views[view])
+            pen_printf(pen, selected ? ROLE_SELECTED : ROLE_DIM, " %d %s ", view + 1,
+                       selected || pen->end >= WIDE_TABS ? views[view]->title : views[view]->short_title);
+        app->tab_ends[view] = pen->x;
+    }
+}
 
 static void draw_title(App *app, Canvas *canvas) {
-    static const char *const tabs[VIEW_COUNT] = {" 1 Timeline ", " 2 Dashboard "};
-    const Catalog *catalog = profile_catalog(app->profile);
     Pen pen = {canvas, 0, 0, canvas->width - 1};
-    for (ViewKind view = 0; view < VIEW_COUNT; view++) {
-        pen.x = (int)view * TAB_WIDTH;
-        pen_write(&pen, view == app->view ? ROLE_SELECTED : ROLE_DIM, tabs[view]);
-    }
+    if (app->profile)
+        draw_tabs(app, &pen);
+    if (app->view >= TAB_COUNT)
+        pen_printf(&pen, ROLE_SELECTED, " %s ", views[app->view]->title);
     pen.x++;
+    if (!app->profile) {
+        pen_column(&pen, ROLE_TEXT, -MAX(pen.end - pen.x, 0), app->title);
+        return;
+    }
+    const Catalog *catalog = profile_catalog(app->profile);
     if (catalog->run.synthetic)
         pen_write(&pen, ROLE_WARNING, "SYNTHETIC ");
     if (!catalog->run.complete)
@@ -54,7 +68,7 @@ static void draw_hints(Pen *pen, ViewKind view) {
     bool full = false;
     for (const Binding *binding = bindings, *next; binding->action; binding = next) {
         next = binding + 1;
-        if (!binding->hint || !(binding->views >> view & 1))
+        if (!binding->hint || !binding_applies(binding, view))
             continue;
         next = gather_hint(binding, &keys);
         full |= text_width(buffer_text(&keys)) + text_width(binding->hint) + 3 + reserved > pen->end - pen->x;
@@ -70,7 +84,7 @@ static void draw_hints(Pen *pen, ViewKind view) {
 static void draw_last_line(App *app, Canvas *canvas) {
     Pen pen = {canvas, 1, canvas->height - 1, canvas->width};
     if (app->prompt.purpose)
-        prompt_draw(&app->prompt, &pen, "a name, a least duration such as >10us, or both");
+        prompt_draw(&app->prompt, &pen);
     else if (app->pager.title)
         pen_write(&pen, ROLE_DIM, "↑↓ scroll  Esc close");
     else if (app->message)
@@ -90,18 +104,17 @@ static void draw_frame(App *app, Canvas *canvas) {
     draw_title(app, canvas);
     if (app->pager.title)
         pager_draw(&app->pager, canvas, app_view_area(app));
-    else if (app->view == VIEW_TIMELINE)
-        timeline_draw(&app->timeline, canvas);
     else
-        dashboard_draw(&app->dashboard, canvas);
+        views[app->view]->draw(app->states[app->view], canvas);
     draw_last_line(app, canvas);
 }
 
 void app_draw(App *app) {
+    app = app_top(app);
     draw_frame(app, &app->drawing);
     /* Only a filter makes drawing slow enough to interrupt. */
-    while (profile_take_interruption(app->profile)) {
-        timeline_query(&app->timeline, ACTION_FILTER, "");
+    while (app->profile && profile_take_interruption(app->profile) && app->view == VIEW_TIMELINE) {
+        views[VIEW_TIMELINE]->accept(app->states[VIEW_TIMELINE], ACTION_FILTER, "");
         app->message = "Cancelled, and the filter is cleared";
         draw_frame(app, &app->drawing);
     }
@@ -111,6 +124,7 @@ void app_draw(App *app) {
 }
 
 void app_draw_busy(App *app) {
+    app = app_top(app);
     Pen pen = {&app->shown, 0, app->shown.height - 1, app->shown.width};
     pen_printf(&pen, ROLE_WARNING, " %c Working. Esc cancels", "|/-\\"[app->busy_frames++ % 4]);
     pen_column(&pen, ROLE_TEXT, app->shown.width, "");

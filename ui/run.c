@@ -1,7 +1,8 @@
 /* The event loop: read every pending key, draw one frame, then sleep until the next key. */
+#include "run.h"
+
 #include "app.h"
 #include "base/progress.h"
-#include "dlperf/ui.h"
 #include "terminal.h"
 
 enum { PATIENCE_NS = 150000000 };
@@ -19,7 +20,7 @@ static bool should_stop(void *context) {
         return false;
     session->busy_since = monotonic_ns();
     app_draw_busy(&session->app);
-    terminal_show(&session->app.shown);
+    terminal_show(&app_top(&session->app)->shown);
     for (Key key; terminal_read(&key, false);) {
         if (key.code != INPUT_ESCAPE)
             array_push(&session->typed_ahead, key);
@@ -38,20 +39,32 @@ static bool next_key(Session *session, Key *key, bool wait) {
     return terminal_read(key, wait);
 }
 
-static void run_session(Session *session) {
+static void watch_progress(Session *session) {
+    Profile *profile = app_top(&session->app)->profile;
+    if (profile)
+        profile_on_progress(profile, should_stop, session);
+    session->busy_since = monotonic_ns();
+}
+
+static void run_session(Session *session, const UiOptions *options) {
     App *app = &session->app;
+    app->mouse = !options->no_mouse;
     bool mouse_on = false;
-    while (!app->quit && !profile_failure(app->profile)) {
-        if (mouse_on != app->mouse)
-            terminal_use_mouse(mouse_on = app->mouse);
+    while (!app->quit && !(app->profile && profile_failure(app->profile))) {
+        if (mouse_on != app_top(app)->mouse)
+            terminal_use_mouse(mouse_on = !mouse_on);
+        watch_progress(session);
         app_draw(app);
-        terminal_show(&app->shown);
+        terminal_show(&app_top(app)->shown);
         Key key;
         for (bool wait = true; !app->quit && next_key(session, &key, wait); wait = false) {
-            session->busy_since = monotonic_ns();
+            watch_progress(session);
             app_press(app, key);
         }
     }
+    terminal_close();
+    app_free(app);
+    array_free(&session->typed_ahead);
 }
 
 bool ui_run(Profile *profile, const UiOptions *options, Error *error) {
@@ -59,14 +72,22 @@ bool ui_run(Profile *profile, const UiOptions *options, Error *error) {
     Key size;
     if (!terminal_open(&theme, &size, error))
         return false;
-    Session session = {.busy_since = monotonic_ns()};
+    Session session = {0};
     app_init(&session.app, profile, options->title, theme, size.x, size.y);
-    session.app.mouse = !options->no_mouse;
-    profile_on_progress(profile, should_stop, &session);
-    run_session(&session);
+    run_session(&session, options);
     profile_on_progress(profile, NULL, NULL);
-    terminal_close();
-    app_free(&session.app);
-    array_free(&session.typed_ahead);
     return !profile_failure(profile) || error_set(error, "%s", profile_failure(profile));
+}
+
+bool run_page(ViewKind view, void *page, const UiOptions *options, Error *error) {
+    Theme theme = {.ascii = options->ascii};
+    Key size;
+    if (!terminal_open(&theme, &size, error)) {
+        views[view]->destroy(page);
+        return false;
+    }
+    Session session = {0};
+    app_init_page(&session.app, view, page, options->title, theme, size.x, size.y);
+    run_session(&session, options);
+    return true;
 }

@@ -5,7 +5,7 @@
 
 #include <getopt.h>
 
-enum { STATUS_OK, STATUS_FAILURE, STATUS_USAGE };
+enum { STATUS_OK, STATUS_FAILURE, STATUS_USAGE, STATUS_MISSED };
 
 typedef struct {
     const char *name, *summary, *help;

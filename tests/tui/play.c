@@ -1,7 +1,7 @@
 /* Drives the interface with no terminal.
  *
  *   play FILE STEP...   carries out the steps, then prints the screen
- *   play --keys         prints the manual's table of keys
+ *   play --keys         prints docs/keys.md
  *
  * A step is a key as the help names it, or one of: size=WxH, click=X,Y, type=TEXT, ascii, mono, colours=8,
  * random=N (that many seeded keys, clicks and resizes), styles (also print a letter for each cell's style).
@@ -13,19 +13,23 @@
 #include <stdio.h>
 #include <string.h>
 
-static void print_keys(void) {
-    static const char *const views[] = {
-        [IN_TIMELINE] = "Timeline", [IN_DASHBOARD] = "Dashboard", [IN_ALL] = "Both"};
-    puts("| View | Keys | Action |\n|---|---|---|");
-    for (unsigned view = IN_TIMELINE; view <= IN_ALL; view++) {
-        for (const Binding *binding = bindings; binding->action; binding++) {
-            Buffer keys = {0};
-            append_key_names(&keys, binding, "` `");
-            if (binding->views == view)
-                printf("| %s | `%s` | %s |\n", views[view], buffer_text(&keys), binding->help);
-            array_free(&keys);
-        }
+static void print_key_table(const char *title, ViewKind view, bool shared) {
+    printf("\n## %s\n\n| Keys | Action |\n|---|---|\n", title);
+    for (const Binding *binding = bindings; binding->action; binding++) {
+        Buffer keys = {0};
+        append_key_names(&keys, binding, "` `");
+        if (binding_applies(binding, view) && binding_is_shared(binding) == shared)
+            printf("| `%s` | %s |\n", buffer_text(&keys), binding->help);
+        array_free(&keys);
     }
+}
+
+static void print_keys(void) {
+    puts("# Keys\n\n`?` shows the same list for the current view.");
+    print_key_table("Everywhere", VIEW_TIMELINE, true);
+    for (ViewKind view = 0; view < VIEW_COUNT; view++)
+        if (views[view])
+            print_key_table(views[view]->title, view, false);
 }
 
 static uint32_t key_named(const char *name) {
@@ -63,7 +67,7 @@ static void press_at_random(App *app, long count) {
                    rand_r(&seed) % 45};
         if (rand_r(&seed) % 40 == 0)
             key.code = INPUT_RESIZE;
-        else if (app->prompt.purpose && app->prompt.text.count)
+        else if (app_top(app)->prompt.purpose && app_top(app)->prompt.text.count)
             key.code = INPUT_ENTER;
         press(app, key);
     }
@@ -140,7 +144,7 @@ int main(int argc, char **argv) {
     for (app_draw(&app); step < argc && take_step(&app, argv[step]);)
         step++;
     app_draw(&app);
-    print_screen(&app.shown, !strcmp(argv[argc - 1], "styles"));
+    print_screen(&app_top(&app)->shown, !strcmp(argv[argc - 1], "styles"));
     const char *failure = step < argc ? "unknown step" : profile_failure(profile);
     if (failure)
         tell_user("%s", failure);

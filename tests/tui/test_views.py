@@ -45,7 +45,7 @@ def test_the_manual_lists_the_keys():
     table = subprocess.run(
         [BUILD / "tests/play", "--keys"], capture_output=True, encoding="utf-8", check=True
     ).stdout
-    assert table in (ROOT / "docs/views.md").read_text()
+    assert table == (ROOT / "docs/keys.md").read_text()
 
 
 @pytest.mark.parametrize(

@@ -94,6 +94,29 @@ bool timeline_show(Timeline *timeline, Place place) {
     return true;
 }
 
+static bool mark_is_lent(const Timeline *timeline) {
+    return timeline->marking && timeline->mark.start == timeline->shown_range.start &&
+           timeline->mark.end == timeline->shown_range.end;
+}
+
+void timeline_show_range(Timeline *timeline, TimeRange range) {
+    if (!mark_is_lent(timeline))
+        timeline->own_mark = timeline->mark;
+    range.end = MAX(range.end, range.start + 1);
+    timeline->mark = timeline->shown_range = range;
+    timeline->marking = MARK_SET;
+    timeline->anchor = range.start + (range.end - range.start) / 2;
+    fit_with_margin(timeline, range, (range.end - range.start) / 4);
+}
+
+void timeline_drop_shown_range(Timeline *timeline) {
+    if (!mark_is_lent(timeline))
+        return;
+    timeline->mark = timeline->own_mark;
+    timeline->marking = timeline->mark.end > timeline->mark.start ? MARK_SET : MARK_NONE;
+    timeline->shown_range = (TimeRange){0};
+}
+
 /* The first press includes the GPU work, and a second closes in on the event alone. */
 static const char *fit(Timeline *timeline) {
     if (!timeline->marking && !timeline->has_selection)

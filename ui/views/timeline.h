@@ -27,7 +27,8 @@ typedef struct {
     int64_t anchor;          /* the time that moving up and down keeps to */
 
     MarkState marking;
-    TimeRange mark, mark_origin; /* empty when there is none */
+    TimeRange mark, mark_origin;     /* empty when there is none */
+    TimeRange shown_range, own_mark; /* a mark that another view set, and the one that it replaced */
     Filter search, filter;
     ARRAY(uint8_t) overview; /* each column's busy share; empty until it is drawn */
 } Timeline;
@@ -40,6 +41,9 @@ const char *timeline_act(Timeline *timeline, Action action, Key key);
 const char *timeline_query(Timeline *timeline, Action purpose, const char *text);
 /* Selects the event and zooms to it. */
 bool timeline_show(Timeline *timeline, Place place);
+/* Marks the range and zooms to it. The mark is only lent: dropping it brings back the user's own. */
+void timeline_show_range(Timeline *timeline, TimeRange range);
+void timeline_drop_shown_range(Timeline *timeline);
 void timeline_draw(Timeline *timeline, Canvas *canvas);
 
 /* For the timeline's own files. */

@@ -4,7 +4,8 @@
 
 enum { LONGEST_TEXT = 120, CONTROL_U = 0x15 };
 
-void prompt_open(Prompt *prompt, Action purpose, const char *label) {
+void prompt_open(Prompt *prompt, Action purpose, const char *label, const char *example) {
+    prompt->example = example ? example : "";
     prompt->purpose = purpose;
     prompt->label = label;
     prompt->text.count = 0;
@@ -29,7 +30,7 @@ bool prompt_press(Prompt *prompt, uint32_t key) {
     return key == INPUT_ENTER;
 }
 
-void prompt_draw(Prompt *prompt, Pen *pen, const char *example) {
+void prompt_draw(Prompt *prompt, Pen *pen) {
     pen_printf(pen, ROLE_ACCENT, "%s: ", prompt->label);
     const char *visible = buffer_text(&prompt->text);
     while (*visible && text_width(visible) >= pen->end - pen->x)
@@ -37,5 +38,5 @@ void prompt_draw(Prompt *prompt, Pen *pen, const char *example) {
     pen_write(pen, ROLE_TEXT, visible);
     pen_write(pen, ROLE_SELECTED, " ");
     if (!prompt->text.count)
-        pen_printf(pen, ROLE_DIM, " %s", example);
+        pen_printf(pen, ROLE_DIM, " %s", prompt->example);
 }

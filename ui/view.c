@@ -1,0 +1,9 @@
+#include "view.h"
+
+extern const View timeline_view;
+extern const View dashboard_view;
+
+const View *const views[VIEW_COUNT] = {
+    [VIEW_TIMELINE] = &timeline_view,
+    [VIEW_DASHBOARD] = &dashboard_view,
+};

@@ -1,0 +1,44 @@
+/* The dashboard as the app sees it. */
+#include "view.h"
+#include "views/dashboard.h"
+
+static void *create(Profile *profile, Rect area) {
+    Dashboard *dashboard = memory_new(1, sizeof *dashboard);
+    dashboard_init(dashboard, profile);
+    dashboard_place(dashboard, area);
+    return dashboard;
+}
+
+static void destroy(void *dashboard) {
+    dashboard_free(dashboard);
+    free(dashboard);
+}
+
+static void place(void *dashboard, Rect area) {
+    dashboard_place(dashboard, area);
+}
+
+/* It keeps its place unless the timeline has moved on. */
+static void enter(void *dashboard, Position position) {
+    if (!dashboard_was_opened_on(dashboard, position.selection, position.mark))
+        dashboard_open(dashboard, position.selection, position.mark);
+}
+
+static Reply act(void *state, Action action, Key key) {
+    Dashboard *dashboard = state;
+    if (action == ACTION_SHOW_IN_TIMELINE || (action == ACTION_OPEN && !dashboard_can_drill(dashboard)))
+        return (Reply){REPLY_SHOW_EVENT, .place = dashboard_selected_place(dashboard)};
+    if (action == ACTION_BACK && !dashboard->depth)
+        return (Reply){.kind = REPLY_BACK};
+    return reply_message(dashboard_act(dashboard, action, key));
+}
+
+static Facts details(void *dashboard) {
+    return dashboard_facts(dashboard);
+}
+
+static void draw(void *dashboard, Canvas *canvas) {
+    dashboard_draw(dashboard, canvas);
+}
+
+const View dashboard_view = {"Dashboard", "Dash", create, destroy, place, enter, act, NULL, details, draw};
