@@ -30,6 +30,7 @@ ui_sources = files(
   'widgets/facts.c',
   'widgets/pager.c',
   'widgets/prompt.c',
+  'widgets/table.c',
   'widgets/treemap.c',
 )
 

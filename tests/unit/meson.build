@@ -6,6 +6,7 @@ foreach name, subject : {
   'json': core,
   'layout': ui,
   'spool_clock': core,
+  'table': ui,
   'text': core,
   'vae': vae,
 }
