@@ -13,7 +13,7 @@ CREATE TABLE outline (window_start INT, window_end INT, main_network INT, main_l
   opening_call INT, opening_iteration INT,
   cpu_ns INT, latency_ns INT, queued_ns INT, network_ns INT, kernels INT, operations INT, gpu_ns INT,
   compute_ns INT, gpu_span_ns INT, leaf_layer_ns INT, gpu_parts BLOB, cpu_parts BLOB);
-CREATE TABLE anomaly (kind INT, message INT, count INT);
+CREATE TABLE anomaly (kind INT, message INT, count INT, derived INT);
 CREATE TABLE process (id INTEGER PRIMARY KEY, pid INT, rank INT, name INT, host INT, id_space INT);
 CREATE TABLE device (id INTEGER PRIMARY KEY, ordinal INT, uuid INT, host INT, name INT, input INT,
   multiprocessors INT, memory_bytes INT);
@@ -29,9 +29,10 @@ CREATE TABLE loop (id INTEGER PRIMARY KEY, name INT, depth INT, inferred INT, it
 
 -- Read by id as needed. A label is all that events share apart from time and place.
 CREATE TABLE label (id INTEGER PRIMARY KEY, name INT, title INT, kind INT, flags INT, row_kind INT,
-  category INT, part INT, layer INT, detail INT);
+  category INT, part INT, layer INT, detail INT, recorded INT);
 CREATE TABLE detail (id INTEGER PRIMARY KEY, bytes INT, grid_x INT, grid_y INT, grid_z INT,
-  block_x INT, block_y INT, block_z INT, registers INT, shared_bytes INT, shapes INT, domain INT);
+  block_x INT, block_y INT, block_z INT, registers INT, shared_bytes INT, shapes INT, domain INT, captured_in INT);
+CREATE TABLE captured_range (id INTEGER PRIMARY KEY, name INT, detail INT, outer_range INT, instance INT);
 CREATE TABLE layer (id INTEGER PRIMARY KEY, name INT, type INT, category INT, source INT, network INT, shape INT,
   flops INT);
 
@@ -81,7 +82,7 @@ SELECT (SELECT text FROM string WHERE id = label.name) AS name,
   CASE WHEN track.device IS NULL THEN track.number END AS thread,
   track.device,
   CASE WHEN track.device IS NOT NULL THEN track.number END AS stream,
-  event.correlation,
+  CASE WHEN label.flags & 1 THEN event.correlation END AS correlation,
   (SELECT text FROM string WHERE id = layer.name) AS layer,
   (SELECT text FROM string WHERE id = layer.type) AS layer_type,
   (SELECT text FROM string WHERE id = network.name) AS network,

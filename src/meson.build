@@ -79,6 +79,7 @@ core_sources = files(
   'store/encoding.c',
   'store/open.c',
   'store/read_timeline.c',
+    'store/read_trace.c',
   'store/reader.c',
   'store/tables.c',
   'store/tile.c',

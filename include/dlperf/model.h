@@ -35,6 +35,7 @@ enum {
     FLAG_UNCLOSED = 1 << 1,   /* its end was not recorded */
     FLAG_DETACHED = 1 << 2,   /* ended on another thread, so it encloses nothing */
     FLAG_CAPTURED = 1 << 3,   /* its work went into a CUDA graph, and did not run then */
+    FLAG_SEQUENCED = 1 << 4,  /* see event_set_sequence */
     /* Set by analysis. */
     FLAG_PREDICT = 1 << 8,
     FLAG_ITERATION = 1 << 9,
@@ -140,6 +141,7 @@ typedef struct {
     StringId kind; /* a stable name in kebab-case */
     StringId message;
     int64_t count;
+    uint32_t derived; /* found by the analysis, which would find it again */
 } Anomaly;
 
 typedef struct {
@@ -183,10 +185,9 @@ typedef struct {
     int64_t bytes;
     uint32_t grid[3], block[3];
     uint32_t registers, shared_bytes;
-    StringId shapes; /* "[4,3,224,224] [768]" */
-    StringId domain; /* NVTX */
-    uint32_t captured_in,
-        unused; /* of a graph's operation: 1 + its id in Trace.captured_ranges; not stored */
+    StringId shapes;              /* "[4,3,224,224] [768]" */
+    StringId domain;              /* NVTX */
+    uint32_t captured_in, unused; /* of a graph's operation: 1 + its id in Trace.captured_ranges */
 } Detail;
 
 /* All that events have in common apart from time and place. Interned by its bytes. */
@@ -196,6 +197,7 @@ typedef struct {
     uint32_t kind, flags, row, category;
     uint32_t part; /* GpuPart of a GPU operation, CpuPart of a CUDA call */
     uint32_t layer, detail;
+    StringId recorded; /* the event's own name, which may state more than `name` keeps */
 } Label;
 
 /* Events of one row that do not overlap. */

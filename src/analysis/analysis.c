@@ -54,6 +54,7 @@ void analyse(Analysis *analysis, Trace *trace, const Rules *rules) {
     enum { STAGES = 3 };
     *analysis = (Analysis){.trace = trace};
     progress_report("analysing", 0, STAGES);
+    size_t readers_anomalies = trace->anomalies.count;
     prepare(analysis);
     nest_host_events(analysis);
     join_launches(analysis);
@@ -66,6 +67,8 @@ void analyse(Analysis *analysis, Trace *trace, const Rules *rules) {
     progress_report("analysing", 2, STAGES);
     outline_profile(analysis);
     add_up_totals(analysis);
+    for (size_t i = readers_anomalies; i < trace->anomalies.count; i++)
+        trace->anomalies.items[i].derived = true;
 }
 
 void analysis_free(Analysis *analysis) {

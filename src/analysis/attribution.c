@@ -88,8 +88,8 @@ static const Meaning *placed_layer(Walker *walker, uint32_t id, const Meaning *m
 }
 
 static Label plain_label(const Event *event, const Meaning *meaning) {
-    return (Label){meaning->name,     meaning->title, event->kind, event->flags, meaning->row,
-                   meaning->category, meaning->part,  NO_ID,       event->detail};
+    return (Label){meaning->name,     meaning->title, event->kind, event->flags,  meaning->row,
+                   meaning->category, meaning->part,  NO_ID,       event->detail, event->name};
 }
 
 static void set_label(Walker *walker, uint32_t event, const Label *label) {

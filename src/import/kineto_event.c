@@ -10,6 +10,7 @@ typedef struct {
 
 typedef struct {
     const JsonValue *correlation, *device, *stream, *bytes, *grid, *block, *registers, *shared, *shapes;
+    const JsonValue *sequence, *forward_thread;
 } Arguments;
 
 static Fields gather_fields(const JsonValue *object) {
@@ -45,6 +46,8 @@ static Arguments gather_arguments(const JsonValue *object) {
                                   : json_is(key, "registers per thread") ? &args.registers
                                   : json_is(key, "shared memory")        ? &args.shared
                                   : json_is(key, "Input Dims")           ? &args.shapes
+                                  : json_is(key, "Sequence number")      ? &args.sequence
+                                  : json_is(key, "Fwd thread id")        ? &args.forward_thread
                                   : json_is(key, "Input dims")           ? &args.shapes
                                                                          : NULL;
         if (field)
@@ -203,6 +206,7 @@ static bool read_timed(Kineto *kineto, const Fields *fields, EventKind kind, Eve
         .kind = kind,
         .flags = correlated ? FLAG_CORRELATED : 0,
     };
+    event_set_sequence(event, json_integer(args.sequence, -1), json_integer(args.forward_thread, 0));
     return true;
 }
 

@@ -14,6 +14,10 @@ bool store_write(const Analysis *analysis, const char *path, const char *name, E
 bool store_recognises(const char *path);
 Profile *store_open(const char *path, Error *error);
 
+/* Adds what the profile's readers gave to an initialised trace, as its input `trace->input`, with times on
+ * the source's own clock. The caller finishes the trace, and may analyse it again. */
+bool store_read_trace(Profile *profile, Trace *trace, Error *error);
+
 /* Over the whole profile. */
 Totals store_totals(Profile *profile, bool layers_only);
 /* False where the pyramid has no tile, which means that few events overlap it. */

@@ -1,5 +1,7 @@
 #include "store/tables.h"
 
+#include "trace/trace.h"
+
 #include <stddef.h>
 
 #define NAMED(name, Row, field, type, limit) \
@@ -40,6 +42,7 @@ static const Column anomaly_columns[] = {
     FIELD(Anomaly, kind, U32),
     FIELD(Anomaly, message, U32),
     FIELD(Anomaly, count, AMOUNT),
+    FIELD(Anomaly, derived, U32),
 };
 const Table anomaly_table = TABLE("anomaly", Anomaly, anomaly_columns);
 
@@ -113,6 +116,7 @@ static const Column label_columns[] = {
     LIMITED(Label, part, ID, CPU_PART_COUNT),
     FIELD(Label, layer, OPTIONAL_ID),
     FIELD(Label, detail, U32),
+    FIELD(Label, recorded, U32),
 };
 const Table label_table = TABLE("label", Label, label_columns);
 
@@ -128,8 +132,17 @@ static const Column detail_columns[] = {
     FIELD(Detail, shared_bytes, U32),
     FIELD(Detail, shapes, U32),
     FIELD(Detail, domain, U32),
+    FIELD(Detail, captured_in, U32),
 };
 const Table detail_table = TABLE("detail", Detail, detail_columns);
+
+static const Column captured_range_columns[] = {
+    FIELD(CapturedRange, name, U32),
+    FIELD(CapturedRange, detail, U32),
+    NAMED("outer_range", CapturedRange, outer, U32, 0),
+    FIELD(CapturedRange, instance, U32),
+};
+const Table captured_range_table = TABLE("captured_range", CapturedRange, captured_range_columns);
 
 static const Column layer_columns[] = {
     FIELD(Layer, name, U32),

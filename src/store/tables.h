@@ -38,6 +38,8 @@ extern const Table run_table, outline_table, anomaly_table, process_table, devic
     scope_tables[SCOPE_KIND_COUNT], device_total_table, name_total_table, layer_total_table,
     operation_total_table;
 
+extern const Table captured_range_table;
+
 /* Appends the column names, with commas between. */
 void table_append_columns(const Table *table, Buffer *sql);
 /* Binds the row to parameters 1 onwards. */

@@ -101,6 +101,8 @@ static void write_tables(Writer *writer) {
     write_array(writer, &layer_table, &analysis->layers);
     write_rows(writer, &label_table, NULL, &analysis->labels, pool_count(&analysis->labels));
     write_rows(writer, &detail_table, NULL, &trace->details, pool_count(&trace->details));
+    write_rows(writer, &captured_range_table, NULL, &trace->captured_ranges,
+               pool_count(&trace->captured_ranges));
     for (int kind = 0; kind < SCOPE_KIND_COUNT; kind++)
         write_array(writer, &scope_tables[kind], &analysis->scopes[kind]);
     write_array(writer, &device_total_table, &analysis->totals.devices);

@@ -65,7 +65,7 @@ static void bind_event(const Analysis *analysis, sqlite3_stmt *insert, int row, 
     sqlite3_bind_int64(insert, ++parameter, links->label);
     bind_optional_id(insert, ++parameter, links->call);
     bind_optional_id(insert, ++parameter, links->iteration);
-    if (event->flags & FLAG_CORRELATED)
+    if (event->flags & (FLAG_CORRELATED | FLAG_SEQUENCED))
         sqlite3_bind_int64(insert, ++parameter, event->correlation);
     else
         sqlite3_bind_null(insert, ++parameter);

@@ -104,5 +104,5 @@ void trace_anomaly(Trace *trace, const char *kind, int64_t count, const char *fo
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    array_push(&trace->anomalies, (Anomaly){kind_id, trace_string(trace, message), count});
+    array_push(&trace->anomalies, (Anomaly){kind_id, trace_string(trace, message), count, false});
 }

@@ -15,6 +15,19 @@ typedef struct {
     uint32_t track : 20, kind : 4, flags : 8;
 } Event;
 
+enum { SEQUENCE_BITS = 24, SEQUENCE_MASK = (1 << SEQUENCE_BITS) - 1 };
+
+/* PyTorch gives a backward node the number of the operator that made it. `forward_thread` is PyTorch's own id
+ * of that operator's thread, and 0 on the operator itself. Both go into `correlation`, where they may wrap.
+ */
+static inline void event_set_sequence(Event *event, int64_t number, int64_t forward_thread) {
+    if (number < 0 || !kind_is_host_range(event->kind))
+        return;
+    uint32_t thread = forward_thread > 0 ? 1 + (uint32_t)((forward_thread - 1) % 255) : 0;
+    event->correlation = thread << SEQUENCE_BITS | (uint32_t)(number & SEQUENCE_MASK);
+    event->flags = (event->flags & ~FLAG_CORRELATED) | FLAG_SEQUENCED;
+}
+
 typedef struct {
     int64_t time, value;
     uint32_t counter, order;
