@@ -1,4 +1,4 @@
-"""Adds up the test cases of build folders: count_results.py BUILD..."""
+"""Adds up the test cases of build folders and of pytest's result files: count_results.py PATH..."""
 
 import sys
 from collections import Counter
@@ -28,7 +28,13 @@ def count(logs):
     return Counter(map(outcome, cases))
 
 
+def count_path(path):
+    if path.is_file():
+        return Counter(map(outcome, ElementTree.parse(path).iter("testcase")))
+    return count(path / "meson-logs")
+
+
 if __name__ == "__main__":
-    total = sum((count(Path(build) / "meson-logs") for build in sys.argv[1:]), Counter())
+    total = sum((count_path(Path(path)) for path in sys.argv[1:]), Counter())
     print(f"{total['passed']} passed, {total['failed']} failed, {total['skipped']} skipped")
     sys.exit(total["failed"] > 0)
