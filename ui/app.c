@@ -70,18 +70,21 @@ static void open_above(App *app, const Reply *reply) {
     app->above = above;
 }
 
+static Position position_in(const Timeline *timeline) {
+    return (Position){timeline->has_selection ? &timeline->selection : NULL, timeline->mark};
+}
+
 static void switch_view(App *app, ViewKind kind) {
     const View *view = views[kind];
     if (!view)
         return;
-    const Timeline *timeline = app->states[VIEW_TIMELINE];
+    Position position = position_in(app->states[VIEW_TIMELINE]);
     if (!app->states[kind]) {
         app->states[kind] = view->create(app->profile, app_view_area(app));
         view->place(app->states[kind], app_view_area(app));
     }
     if (view->enter && kind != app->view)
-        view->enter(app->states[kind],
-                    (Position){timeline->has_selection ? &timeline->selection : NULL, timeline->mark});
+        view->enter(app->states[kind], position);
     if (kind != app->view)
         app->came_from = kind < TAB_COUNT ? kind : app->view;
     app->view = kind;
