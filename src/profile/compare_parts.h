@@ -1,0 +1,26 @@
+/* The steps of a comparison. */
+#pragma once
+
+#include "dlperf/compare.h"
+
+/* What the runs of one side add up to. */
+typedef struct {
+    Samples host_times, network_times; /* the second also waits for the GPU work */
+    int64_t units, left_out;           /* units count each process; samples are means over processes */
+    double host_ns, gpu_ns, account[GPU_PART_COUNT];
+} Measured;
+
+/* Adds one run, and returns the totals of what it measured. `owner` is the loop or the network. */
+Totals measure_run(Measured *measured, Profile *profile, Unit unit, uint32_t owner);
+
+/* Gathers rows by name in a comparison's levels. Amounts are sums until they are finished. */
+typedef struct {
+    Comparison *comparison;
+    Pool keys[LEVEL_COUNT];
+} Matcher;
+
+void matcher_add(Matcher *matcher, int side, Profile *profile, const Totals *totals, bool whole_run);
+/* Divides the sums, joins names that differ by a counter, ranks the rows, and frees the matcher. */
+void matcher_finish(Matcher *matcher, const int64_t units[SIDE_COUNT], const int64_t runs[SIDE_COUNT]);
+/* The least, over the two sides, of the share of time in rows that both have. */
+double matched_share(const Differences *rows);
