@@ -71,6 +71,10 @@ const Binding bindings[] = {
     /* Browser */
 
     /* Diff */
+    {ACTION_GROUP, IN_DIFF, {'b', '\t'}, "Compare by category, type, layer or kernel", "compare by"},
+    {ACTION_OPEN, IN_DIFF, {INPUT_ENTER}, "Drill down: category, type, layer", "drill down"},
+    {ACTION_BACK, IN_DIFF, {INPUT_ESCAPE}, "Clear the filter, or go back up", "up"},
+    {ACTION_FILTER, IN_DIFF, {'/', 'F'}, "Show only a name, or what appeared or vanished", "filter"},
 
     /* Shared */
     {ACTION_UP, IN_LISTS, {INPUT_WHEEL_UP}, "Select above", NULL},

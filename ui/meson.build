@@ -14,6 +14,8 @@ ui_sources = files(
   'views/dashboard_scope.c',
   'views/dashboard_treemap.c',
   'views/dashboard_view.c',
+  'views/diff.c',
+  'views/diff_draw.c',
   'views/event_facts.c',
   'views/layer_tree.c',
   'views/scope_steps.c',

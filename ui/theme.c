@@ -25,6 +25,8 @@ static const struct {
     [HUE_LOOP] = {109, 152, GREEN},
     [HUE_CALL] = {73, 109, CYAN},
     [HUE_MUTED] = {243, 245, WHITE},
+    [HUE_SLOWER] = {167, 174, RED},
+    [HUE_FASTER] = {69, 111, BLUE},
 };
 
 Style theme_text(const Theme *theme, Role role) {

@@ -42,6 +42,7 @@ typedef struct {
     Side sides[SIDE_COUNT];
     Change change;
     bool by_gpu_time;                /* of the levels; otherwise they hold exclusive CPU time */
+    bool has_named_layers; /* otherwise the layers only repeat the types or kernels */
     Level best_level;                /* types, unless their names have changed */
     Differences levels[LEVEL_COUNT]; /* largest change first */
     ARRAY(const char *) notes;       /* what could mislead */

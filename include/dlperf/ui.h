@@ -1,6 +1,7 @@
 /* The terminal interface. */
 #pragma once
 
+#include "dlperf/compare.h"
 #include "dlperf/profile.h"
 
 typedef struct {
@@ -11,5 +12,6 @@ typedef struct {
 
 /* Returns when the user quits or the terminal hangs up. */
 bool ui_run(Profile *profile, const UiOptions *options, Error *error);
+bool ui_run_diff(const Comparison *comparison, const UiOptions *options, Error *error);
 /* Whether the interface can draw on this kind of terminal. */
 bool ui_check_terminal_type(Error *error);

@@ -7,6 +7,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { WIDTH_IN_A_FILE = 110 };
 
 void usage_error(const Command *command, const char *format, ...) {
     char problem[512];
@@ -57,6 +61,11 @@ const char *single_file(const Command *command, int argc, char **argv) {
 int fail(const Error *error, int status) {
     tell_user("%s", error->message);
     return status;
+}
+
+int output_width(void) {
+    struct winsize size;
+    return !ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) && size.ws_col ? size.ws_col : WIDTH_IN_A_FILE;
 }
 
 void adopt_locale(void) {

@@ -14,6 +14,7 @@ typedef struct {
 } Command;
 
 extern const Command run_command, view_command, import_command, report_command, doctor_command;
+extern const Command diff_command;
 
 /* getopt_long, except that it handles --help and mistakes itself and exits. */
 int next_option(const Command *command, int argc, char **argv, const char *short_options,
@@ -27,6 +28,8 @@ const char *single_file(const Command *command, int argc, char **argv);
 
 /* Tells the user, and returns `status`. */
 int fail(const Error *error, int status);
+/* The columns that text on stdout may take. */
+int output_width(void);
 /* Call after analysis, whose name matching must not depend on the locale. */
 void adopt_locale(void);
 /* "dir/resnet.pt.trace.json.gz" gives "resnet.pt.trace.dlperf". */

@@ -5,10 +5,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
-
-enum { WIDTH_IN_A_FILE = 110 };
 
 static int64_t read_number(const char *option, int64_t least) {
     int64_t number;
@@ -50,11 +46,6 @@ static bool check_focus(const Catalog *catalog, const Focus *focus, Error *error
     return focus->rank == UNKNOWN ||
            error_set(error, "it has no rank %" PRId64 "; '--format json --section devices' lists the ranks",
                      focus->rank);
-}
-
-static int output_width(void) {
-    struct winsize size;
-    return !ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) && size.ws_col ? size.ws_col : WIDTH_IN_A_FILE;
 }
 
 static int report(int argc, char **argv) {

@@ -38,6 +38,7 @@ void matcher_add(Matcher *matcher, int side, Profile *profile, const Totals *tot
         const char *type = profile_string(profile, layer->type);
         const char *names[] = {category_names[layer->category], type, profile_string(profile, layer->name)};
         int64_t ns = matcher->comparison->by_gpu_time ? total->gpu_ns : total->cpu_ns;
+        matcher->comparison->has_named_layers |= ns && layer->source != SOURCE_KERNEL && layer->name != layer->type;
         for (Level level = LEVEL_CATEGORY; ns && level <= LEVEL_LAYER; level++) {
             Difference *row =
                 row_named(matcher, level, names[level], level == LEVEL_LAYER ? type : NULL, layer->category);

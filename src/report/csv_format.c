@@ -32,27 +32,32 @@ static void append_cell(Buffer *out, const Section *section, size_t row, const c
     }
 }
 
-void write_csv(Buffer *out, const Report *report) {
+void append_csv(Buffer *out, const Section *sections, const char *const *names, unsigned chosen) {
     Pool keys = {0};
-    bool shared = __builtin_popcount(report->options->sections) != 1;
-    for (SectionKind kind = 0; kind < SECTION_COUNT; kind++)
-        for (size_t i = 0; report_has(report, kind) && i < report->sections[kind].field_count; i++)
-            pool_intern(&keys, report->sections[kind].fields[i].key,
-                        strlen(report->sections[kind].fields[i].key));
+    bool shared = __builtin_popcount(chosen) != 1;
+    for (unsigned kind = 0; chosen >> kind; kind++)
+        for (size_t i = 0; chosen >> kind & 1 && i < sections[kind].field_count; i++)
+            pool_intern(&keys, sections[kind].fields[i].key,
+                        strlen(sections[kind].fields[i].key));
 
     buffer_append_string(out, shared ? "section," : "");
     for (uint32_t key = 0; key < pool_count(&keys); key++)
         buffer_printf(out, "%s%c", (const char *)pool_get(&keys, key),
                       key + 1 < pool_count(&keys) ? ',' : '\n');
-    for (SectionKind kind = 0; kind < SECTION_COUNT; kind++) {
-        for (size_t row = 0; report_has(report, kind) && row < section_rows(&report->sections[kind]); row++) {
+    for (unsigned kind = 0; chosen >> kind; kind++) {
+        for (size_t row = 0; chosen >> kind & 1 && row < section_rows(&sections[kind]); row++) {
             if (shared)
-                buffer_printf(out, "%s,", report_section_names[kind]);
+                buffer_printf(out, "%s,", names[kind]);
             for (uint32_t key = 0; key < pool_count(&keys); key++) {
-                append_cell(out, &report->sections[kind], row, pool_get(&keys, key));
+                append_cell(out, &sections[kind], row, pool_get(&keys, key));
                 array_push(out, key + 1 < pool_count(&keys) ? ',' : '\n');
             }
         }
     }
     pool_free(&keys);
+}
+
+void write_csv(Buffer *out, const Report *report) {
+    unsigned chosen = report->options->sections;
+    append_csv(out, report->sections, report_section_names, chosen ? chosen : (1U << SECTION_COUNT) - 1);
 }

@@ -32,12 +32,20 @@ void append_exact(Buffer *out, const Value *value) {
         buffer_append_string(out, "null");
 }
 
-static void append_row(Buffer *out, const Section *section, size_t row) {
+void append_json_row(Buffer *out, const Section *section, size_t row) {
     for (size_t field = 0; field < section->field_count; field++) {
         buffer_printf(out, "%s\"%s\": ", field ? ", " : "{", section->fields[field].key);
         append_exact(out, section_value(section, row, field));
     }
     array_push(out, '}');
+}
+
+void append_json_list(Buffer *out, const Section *section) {
+    for (size_t row = 0; row < section_rows(section); row++) {
+        buffer_append_string(out, row ? ",\n    " : "[\n    ");
+        append_json_row(out, section, row);
+    }
+    buffer_append_string(out, section_rows(section) ? "\n  ]" : "[]");
 }
 
 void write_json(Buffer *out, const Report *report) {
@@ -47,15 +55,10 @@ void write_json(Buffer *out, const Report *report) {
         if (!report_has(report, kind))
             continue;
         buffer_printf(out, ",\n  \"%s\": ", report_section_names[kind]);
-        if (kind == SECTION_PROFILE) {
-            append_row(out, section, 0);
-            continue;
-        }
-        for (size_t row = 0; row < section_rows(section); row++) {
-            buffer_append_string(out, row ? ",\n    " : "[\n    ");
-            append_row(out, section, row);
-        }
-        buffer_append_string(out, section_rows(section) ? "\n  ]" : "[]");
+        if (kind == SECTION_PROFILE)
+            append_json_row(out, section, 0);
+        else
+            append_json_list(out, section);
     }
     buffer_append_string(out, "\n}\n");
 }

@@ -5,23 +5,26 @@
 
 enum { WIDEST_NAME = 100 };
 
+/* Text from a trace must not become markup, a link or a mention. */
+void append_markdown_text(Buffer *out, const char *text) {
+    for (uint32_t character; (character = text_next_safe(&text));) {
+        buffer_append(out, "\\", character < 0x80 && strchr("\\`*_[]<>|&~$@#!", (int)character));
+        utf8_append(out, character);
+    }
+}
+
 static void append_cell(Buffer *out, const Value *value, bool clip) {
     Buffer readable = {0}, safe = {0};
     append_readable(&readable, value);
     text_append_clipped(&safe, buffer_text(&readable), clip ? WIDEST_NAME : INT32_MAX, "...");
     buffer_append_string(out, "| ");
-    for (const char *at = buffer_text(&safe); *at; at++) {
-        /* Text from a trace must not become markup, a link or a mention. */
-        buffer_append(out, "\\", value->type == VALUE_TEXT && strchr("\\`*_[]<>|&~$@#!", *at));
-        array_push(out, *at);
-    }
+    (value->type == VALUE_TEXT ? append_markdown_text : buffer_append_string)(out, buffer_text(&safe));
     array_push(out, ' ');
     array_free(&readable);
     array_free(&safe);
 }
 
-static void append_table(Buffer *out, const Report *report, SectionKind kind) {
-    const Section *section = &report->sections[kind];
+void append_markdown_table(Buffer *out, const Section *section, size_t rows, bool clip) {
     for (size_t field = 0; field < section->field_count; field++)
         if (section->fields[field].heading)
             buffer_printf(out, "| %s ", section->fields[field].heading);
@@ -31,13 +34,18 @@ static void append_table(Buffer *out, const Report *report, SectionKind kind) {
             buffer_append_string(out, section_value(section, 0, field)->type == VALUE_TEXT ? "|---" : "|--:");
     buffer_append_string(out, "|\n");
 
-    size_t shown = rows_to_show(report, section);
-    for (size_t row = 0; row < shown; row++) {
+    for (size_t row = 0; row < rows; row++) {
         for (size_t field = 0; field < section->field_count; field++)
             if (section->fields[field].heading)
-                append_cell(out, section_value(section, row, field), kind >= SECTION_OP_TYPES);
+                append_cell(out, section_value(section, row, field), clip);
         buffer_append_string(out, "|\n");
     }
+}
+
+static void append_table(Buffer *out, const Report *report, SectionKind kind) {
+    const Section *section = &report->sections[kind];
+    size_t shown = rows_to_show(report, section);
+    append_markdown_table(out, section, shown, kind >= SECTION_OP_TYPES);
     if (shown < section_rows(section))
         buffer_printf(out, "\n%zu more with `--section %s`.\n", section_rows(section) - shown,
                       report_section_names[kind]);

@@ -1,33 +1,12 @@
 /* What each section of a report holds. The keys are a public interface: add, never rename. */
-#include "report/section.h"
+#include "report/values.h"
 
-#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
 const char *const report_section_names[] = {"profile",   "anomalies", "devices",  "loops",
                                             "networks",  "op_types",  "layers",   "kernels",
                                             "api_calls", "ranges",    "findings", "hotspots"};
-
-static Value number(int64_t value) {
-    return (Value){value == UNKNOWN ? VALUE_NULL : VALUE_NUMBER, .number = value};
-}
-
-static Value duration(int64_t ns) {
-    return (Value){ns == UNKNOWN ? VALUE_NULL : VALUE_DURATION, .number = ns};
-}
-
-static Value ratio(double value) {
-    return (Value){value < 0 ? VALUE_NULL : VALUE_RATIO, .ratio = value};
-}
-
-static Value flag(bool value) {
-    return (Value){VALUE_BOOL, .number = value};
-}
-
-static Value word(const char *text) {
-    return (Value){VALUE_TEXT, .text = text};
-}
 
 static Value name(const Report *report, StringId id) {
     return word(profile_string(report->profile, id));
@@ -45,18 +24,6 @@ static bool has_gpu_data(const Report *report) {
 static Value gpu_duration(const Report *report, int64_t ns) {
     return duration(has_gpu_data(report) ? ns : UNKNOWN);
 }
-
-static void add_row(Section *section, const Value *values, size_t count) {
-    assert(count == section->field_count);
-    for (size_t i = 0; i < count; i++)
-        array_push(&section->values, values[i]);
-}
-
-#define ADD_ROW(section, ...) \
-    do { \
-        const Value row[] = {__VA_ARGS__}; \
-        add_row(section, row, LENGTH(row)); \
-    } while (0)
 
 #define BEGIN(report, kind, title, fields) \
     ((report)->sections[kind] = (Section){title, fields, LENGTH(fields), {0}, 0}, &(report)->sections[kind])

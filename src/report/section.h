@@ -13,7 +13,8 @@ typedef enum {
     VALUE_DURATION,
     VALUE_RATIO,
     VALUE_BOOL,
-    VALUE_LIST
+    VALUE_LIST,
+    VALUE_FIGURE /* text that aligns like a number; only for people */
 } ValueType;
 
 typedef struct {
@@ -53,6 +54,15 @@ void write_text(Buffer *out, const Report *report);
 void write_json(Buffer *out, const Report *report);
 void write_csv(Buffer *out, const Report *report);
 void write_markdown(Buffer *out, const Report *report);
+
+/* One section without its title. The first two need at least one row. */
+void append_text_table(Buffer *out, const Section *section, size_t rows, int width);
+void append_markdown_table(Buffer *out, const Section *section, size_t rows, bool clip);
+void append_json_row(Buffer *out, const Section *section, size_t row);
+void append_json_list(Buffer *out, const Section *section);
+/* The sections whose bits are set in `chosen`. */
+void append_csv(Buffer *out, const Section *sections, const char *const *names, unsigned chosen);
+void append_markdown_text(Buffer *out, const char *text);
 
 /* The value as JSON. */
 void append_exact(Buffer *out, const Value *value);

@@ -166,12 +166,9 @@ static void append_share(Buffer *out, int64_t part, int64_t total) {
     append_bar(out, (const int64_t[]){part, total - part}, 2, SHARE_BAR_WIDTH);
 }
 
-static void append_table(Buffer *out, const Report *report, SectionKind kind) {
-    const Section *section = &report->sections[kind];
-    size_t rows = rows_to_show(report, section);
+void append_text_table(Buffer *out, const Section *section, size_t rows, int width) {
     int widths[MOST_FIELDS] = {0};
-    fit_columns(section, rows, report->options->width - (section->share_field ? SHARE_BAR_WIDTH + 9 : 0),
-                widths);
+    fit_columns(section, rows, width - (section->share_field ? SHARE_BAR_WIDTH + 9 : 0), widths);
     int64_t total = 0;
     for (size_t row = 0; section->share_field && row < section_rows(section); row++)
         total += section_value(section, row, section->share_field)->number;
@@ -220,7 +217,7 @@ static void append_section(Buffer *out, const Report *report, SectionKind kind) 
             }
         }
     } else {
-        append_table(out, report, kind);
+        append_text_table(out, section, shown, report->options->width);
     }
     if (shown < section_rows(section))
         buffer_printf(out, "  %zu more with --section %s\n", section_rows(section) - shown,
