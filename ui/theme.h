@@ -31,7 +31,16 @@ typedef enum {
 } Role;
 
 /* The first CATEGORY_COUNT hues are the categories. */
-typedef enum { HUE_FUNCTION = CATEGORY_COUNT, HUE_PREDICT, HUE_LOOP, HUE_CALL, HUE_MUTED, HUE_SLOWER, HUE_FASTER, HUE_COUNT } Hue;
+typedef enum {
+    HUE_FUNCTION = CATEGORY_COUNT,
+    HUE_PREDICT,
+    HUE_LOOP,
+    HUE_CALL,
+    HUE_MUTED,
+    HUE_SLOWER,
+    HUE_FASTER,
+    HUE_COUNT
+} Hue;
 
 Style theme_text(const Theme *theme, Role role);
 /* A filled bar. Neighbours of one hue are told apart by `alternate`. */

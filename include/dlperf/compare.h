@@ -1,4 +1,5 @@
-/* Two profiles, or two folders of repeated runs, side by side. The diff view and its reports read only this. */
+/* Two profiles, or two folders of repeated runs, side by side. The diff view and its reports read only this.
+ */
 #pragma once
 
 #include "base/units.h"
@@ -42,7 +43,7 @@ typedef struct {
     Side sides[SIDE_COUNT];
     Change change;
     bool by_gpu_time;                /* of the levels; otherwise they hold exclusive CPU time */
-    bool has_named_layers; /* otherwise the layers only repeat the types or kernels */
+    bool has_named_layers;           /* otherwise the layers only repeat the types or kernels */
     Level best_level;                /* types, unless their names have changed */
     Differences levels[LEVEL_COUNT]; /* largest change first */
     ARRAY(const char *) notes;       /* what could mislead */

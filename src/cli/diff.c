@@ -19,8 +19,8 @@ static int judge(const Comparison *comparison, const DiffOptions *wanted) {
                   "compare folders of runs");
     if (!diff_gate_is_missed(comparison, wanted))
         return STATUS_OK;
-    tell_user("the slowdown of %s is over the limit of %g%%", format_ratio_change(comparison->change.ratio).text,
-              wanted->fail_over * 100);
+    tell_user("the slowdown of %s is over the limit of %g%%",
+              format_ratio_change(comparison->change.ratio).text, wanted->fail_over * 100);
     return STATUS_MISSED;
 }
 

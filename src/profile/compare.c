@@ -61,7 +61,8 @@ static bool open_runs(OpenRuns *runs, const char *path, const char *rules_path, 
                              run->path);
     }
     return runs->count ||
-           error_set(error, "%s: nothing to compare; the folder needs .dlperf, .json, .gz or .sqlite files", path);
+           error_set(error, "%s: nothing to compare; the folder needs .dlperf, .json, .gz or .sqlite files",
+                     path);
 }
 
 static const char *owner_name(Profile *profile, Unit unit, uint32_t owner) {
@@ -146,17 +147,18 @@ static bool judge(Comparison *comparison, Measured measured[SIDE_COUNT], Error *
     for (int i = 0; comparison->unit == PER_ITERATION && i < SIDE_COUNT; i++)
         runs_ahead |= measured[i].gpu_ns > measured[i].host_ns * RUNS_AHEAD;
     if (runs_ahead)
-        note(comparison, "the host runs ahead of the GPU, so each iteration is timed to the end of its GPU work");
+        note(comparison,
+             "the host runs ahead of the GPU, so each iteration is timed to the end of its GPU work");
     for (int i = 0; i < SIDE_COUNT; i++) {
         Side *side = &comparison->sides[i];
-        Samples *samples =
-            comparison->unit == PER_ITERATION && !runs_ahead ? &measured[i].host_times : &measured[i].network_times;
+        Samples *samples = comparison->unit == PER_ITERATION && !runs_ahead ? &measured[i].host_times
+                                                                            : &measured[i].network_times;
         side->time = estimate_mean(samples);
         side->median_ns = percentile(&samples->times, 50);
         side->left_out = measured[i].left_out;
         if (side->time.mean <= 0)
-            return error_set(error, "%s: nothing to compare, as its %ss take no time; try --per run", side->path,
-                             unit_names[comparison->unit]);
+            return error_set(error, "%s: nothing to compare, as its %ss take no time; try --per run",
+                             side->path, unit_names[comparison->unit]);
         double rest = side->time.mean;
         for (int part = 0; part < GPU_ACTIVITY_COUNT; part++)
             rest -= side->account[part] = measured[i].account[part] / (double)measured[i].units;
@@ -231,8 +233,8 @@ bool comparison_open(Comparison *comparison, const char *before, const char *aft
     comparison->sides[AFTER].path = arena_copy(&comparison->arena, after, strlen(after));
     OpenRuns runs[SIDE_COUNT] = {0};
     bool ok = open_runs(&runs[BEFORE], before, rules_path, error) &&
-              open_runs(&runs[AFTER], after, rules_path, error) && choose_unit(comparison, runs, unit, error) &&
-              compare_runs(comparison, runs, error);
+              open_runs(&runs[AFTER], after, rules_path, error) &&
+              choose_unit(comparison, runs, unit, error) && compare_runs(comparison, runs, error);
     progress_end();
     for (int side = 0; side < SIDE_COUNT; side++) {
         array_each (run, &runs[side]) {

@@ -38,7 +38,8 @@ void matcher_add(Matcher *matcher, int side, Profile *profile, const Totals *tot
         const char *type = profile_string(profile, layer->type);
         const char *names[] = {category_names[layer->category], type, profile_string(profile, layer->name)};
         int64_t ns = matcher->comparison->by_gpu_time ? total->gpu_ns : total->cpu_ns;
-        matcher->comparison->has_named_layers |= ns && layer->source != SOURCE_KERNEL && layer->name != layer->type;
+        matcher->comparison->has_named_layers |=
+            ns && layer->source != SOURCE_KERNEL && layer->name != layer->type;
         for (Level level = LEVEL_CATEGORY; ns && level <= LEVEL_LAYER; level++) {
             Difference *row =
                 row_named(matcher, level, names[level], level == LEVEL_LAYER ? type : NULL, layer->category);
@@ -55,7 +56,8 @@ void matcher_add(Matcher *matcher, int side, Profile *profile, const Totals *tot
     }
 }
 
-/* "triton_fused_add_12" gives "triton_fused_add_#". Template arguments, such as tile sizes, are no counters. */
+/* "triton_fused_add_12" gives "triton_fused_add_#". Template arguments, such as tile sizes, are no counters.
+ */
 static const char *without_counters(Buffer *out, const char *name) {
     out->count = 0;
     int depth = 0;
@@ -100,7 +102,8 @@ static void join_renumbered(Matcher *matcher, Differences *rows) {
     uint32_t *family_of = memory_new(rows->count, sizeof *family_of);
     for (size_t i = 0; i < rows->count; i++) {
         const Difference *row = &rows->items[i];
-        family_of[i] = intern_row(&keys, without_counters(&name, row->name), without_counters(&type, row->type));
+        family_of[i] =
+            intern_row(&keys, without_counters(&name, row->name), without_counters(&type, row->type));
         families[family_of[i]].sides |= sides_of(row) == BOTH ? 0 : sides_of(row);
     }
     size_t count = 0;

@@ -106,7 +106,8 @@ static bool gather(void *context, const StoredEvent *event) {
 
 /* One pass over the lanes that hold layer time, however many scopes there are. */
 static Totals totals_of(Profile *profile, ScopeKind kind, const ScopeArray *scopes, size_t id_count) {
-    Gathering gathering = {profile, kind, memory_new(id_count, 1), id_count, tally_new(0, LONGEST_PROFILE_NS)};
+    Gathering gathering = {profile, kind, memory_new(id_count, 1), id_count,
+                           tally_new(0, LONGEST_PROFILE_NS)};
     array_each (scope, scopes) {
         size_t last = kind == SCOPE_CALL ? scope->id : scope->last;
         for (size_t id = scope->id; id <= last && id < id_count; id++)

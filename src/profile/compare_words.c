@@ -4,6 +4,9 @@
 #include <math.h>
 #include <stdio.h>
 
+/* A difference this large is worth placing even where it may be noise. */
+#define WORTH_EXPLAINING 0.05
+
 const char *difference_presence(const Difference *row) {
     bool before = amount_is_present(&row->sides[BEFORE]), after = amount_is_present(&row->sides[AFTER]);
     return before == after ? NULL : after ? "appeared" : "vanished";
@@ -62,10 +65,11 @@ bool describe_main_change(Buffer *out, const Comparison *comparison) {
         changes[part] = after->account[part] - before->account[part];
         largest = changes[part] * whole > changes[largest] * whole ? part : largest;
     }
-    bool is_noise = comparison->change.noise_known && comparison->change.verdict == VERDICT_SAME;
+    bool is_noise = comparison->change.noise_known && comparison->change.verdict == VERDICT_SAME &&
+                    fabs(comparison->change.ratio) < WORTH_EXPLAINING;
     if (!comparison->by_gpu_time || is_noise || fabs(whole) < 1 || changes[largest] / whole <= 0.5)
         return false;
-    buffer_printf(out, "The change is mostly in %s time (%s)", gpu_part_names[largest],
+    buffer_printf(out, "The difference is mostly in %s time (%s)", gpu_part_names[largest],
                   format_time_change(changes[largest]).text);
     if (largest != GPU_COMPUTE && fabs(changes[GPU_COMPUTE]) < fabs(changes[largest]) / 4)
         buffer_printf(out, ", not in kernels (%s)", format_time_change(changes[GPU_COMPUTE]).text);

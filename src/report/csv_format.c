@@ -37,8 +37,7 @@ void append_csv(Buffer *out, const Section *sections, const char *const *names, 
     bool shared = __builtin_popcount(chosen) != 1;
     for (unsigned kind = 0; chosen >> kind; kind++)
         for (size_t i = 0; chosen >> kind & 1 && i < sections[kind].field_count; i++)
-            pool_intern(&keys, sections[kind].fields[i].key,
-                        strlen(sections[kind].fields[i].key));
+            pool_intern(&keys, sections[kind].fields[i].key, strlen(sections[kind].fields[i].key));
 
     buffer_append_string(out, shared ? "section," : "");
     for (uint32_t key = 0; key < pool_count(&keys); key++)

@@ -22,14 +22,15 @@ static Value time_of(double ns) {
 }
 
 static void add_summary(Sheet *sheet, const Comparison *comparison, const DiffOptions *options) {
-    static const Field fields[] = {{"verdict", NULL},     {"noise_known", NULL}, {"per", NULL},
-                                   {"change", NULL},      {"change_low", NULL},  {"change_high", NULL},
-                                   {"change_ns", NULL},   {"confidence", NULL},  {"compared_by", NULL},
-                                   {"layer_time", NULL},  {"fail_over", NULL},   {"gate_missed", NULL}};
+    static const Field fields[] = {{"verdict", NULL},    {"noise_known", NULL}, {"per", NULL},
+                                   {"change", NULL},     {"change_low", NULL},  {"change_high", NULL},
+                                   {"change_ns", NULL},  {"confidence", NULL},  {"compared_by", NULL},
+                                   {"layer_time", NULL}, {"fail_over", NULL},   {"gate_missed", NULL}};
     const Change *change = &comparison->change;
     ADD_ROW(sheet_section(sheet, "summary", AT_TOP_LEVEL, fields, LENGTH(fields)),
-            word(verdict_names[change->verdict]), flag(change->noise_known), word(unit_names[comparison->unit]),
-            real_if(true, change->ratio), real_if(change->noise_known, MAX(change->ratio - change->margin, -1)),
+            word(verdict_names[change->verdict]), flag(change->noise_known),
+            word(unit_names[comparison->unit]), real_if(true, change->ratio),
+            real_if(change->noise_known, MAX(change->ratio - change->margin, -1)),
             real_if(change->noise_known, change->ratio + change->margin),
             time_of(comparison->sides[AFTER].time.mean - comparison->sides[BEFORE].time.mean),
             ratio(CONFIDENCE_PERCENT / 100.0), word(level_names[comparison->best_level]),
@@ -38,8 +39,8 @@ static void add_summary(Sheet *sheet, const Comparison *comparison, const DiffOp
 }
 
 static void add_sides(Sheet *sheet, const Comparison *comparison) {
-    static const Field fields[] = {{"path", NULL},    {"name", NULL},      {"runs", NULL},
-                                   {"samples", NULL}, {"left_out", NULL},  {"mean_ns", NULL},
+    static const Field fields[] = {{"path", NULL},      {"name", NULL},     {"runs", NULL},
+                                   {"samples", NULL},   {"left_out", NULL}, {"mean_ns", NULL},
                                    {"median_ns", NULL}, {"stddev_ns", NULL}};
     for (int i = 0; i < SIDE_COUNT; i++) {
         const Side *side = &comparison->sides[i];
@@ -72,15 +73,16 @@ static void add_level(Sheet *sheet, const Comparison *comparison, Level level) {
         ADD_ROW(section, word(difference->name), word_or_null(difference->type),
                 word(category_names[difference->category]), word_or_null(difference_presence(difference)),
                 time_of(before->ns), time_of(after->ns), time_of(after->ns - before->ns),
-                ratio(difference->share), ratio(before->calls), ratio(after->calls), ratio(before->total_calls),
-                ratio(after->total_calls), time_of(before->total_ns), time_of(after->total_ns),
-                time_of(after->total_ns - before->total_ns));
+                ratio(difference->share), ratio(before->calls), ratio(after->calls),
+                ratio(before->total_calls), ratio(after->total_calls), time_of(before->total_ns),
+                time_of(after->total_ns), time_of(after->total_ns - before->total_ns));
     }
 }
 
 static void fill_account(Sheet *sheet, Section *section, const Comparison *comparison) {
     for (int part = 0; comparison->by_gpu_time && part < GPU_PART_COUNT; part++) {
-        double before = comparison->sides[BEFORE].account[part], after = comparison->sides[AFTER].account[part];
+        double before = comparison->sides[BEFORE].account[part],
+               after = comparison->sides[AFTER].account[part];
         if (sheet_is_data(sheet) ? part != GPU_OTHER_WORK : before > 0 || after > 0)
             ADD_ROW(section, word(gpu_part_names[part]), time_of(before), time_of(after),
                     sheet_is_data(sheet) ? time_of(after - before)
@@ -132,9 +134,9 @@ static void show_presence(Sheet *sheet, const Differences *rows, int side) {
 }
 
 static void show_level(Sheet *sheet, const Comparison *comparison, Level level) {
-    const Field fields[] = {{"", level_headings[level]}, {"", "Before"}, {"", "After"},
-                            {"", "Change"},              {"", "Share"},  {"", "Calls in a run"},
-                            {"", "Change in a run"}};
+    const Field fields[] = {
+        {"", level_headings[level]}, {"", "Before"},         {"", "After"}, {"", "Change"}, {"", "Share"},
+        {"", "Calls in a run"},      {"", "Change in a run"}};
     const Differences *rows = &comparison->levels[level];
     Section table = {.fields = fields, .field_count = LENGTH(fields)};
     size_t changed = 0;

@@ -52,7 +52,8 @@ static void show_level(DiffPage *page, Level level) {
     page->level = level;
     page->rows.count = 0;
     array_each (row, &page->comparison->levels[level])
-        if (lies_within(page, row) && (amount_is_present(&row->sides[BEFORE]) || amount_is_present(&row->sides[AFTER])))
+        if (lies_within(page, row) &&
+            (amount_is_present(&row->sides[BEFORE]) || amount_is_present(&row->sides[AFTER])))
             array_push(&page->rows, row);
     page->columns[COLUMN_NAME].title = level_titles[level];
     page->table.filter.count = 0;
@@ -69,14 +70,14 @@ static const char *base_name(const char *path) {
 }
 
 static void start_page(DiffPage *page, const Comparison *comparison) {
-    static const TableColumn columns[COLUMN_COUNT] = {
-        {"", 12, 1, false, 0},      {"Before", 9, 0, true, 2}, {"After", 9, 0, true, 1},
-        {"Change", 10, 0, true, 0}, {"Share", 7, 0, true, 3},  {"Calls", 13, 0, true, 4}};
+    static const TableColumn columns[COLUMN_COUNT] = {{"", 12, 1, false, 0},    {"Before", 9, 0, true, 2},
+                                                      {"After", 9, 0, true, 1}, {"Change", 10, 0, true, 0},
+                                                      {"Share", 7, 0, true, 3}, {"Calls", 13, 0, true, 4}};
     const char *before = comparison->sides[BEFORE].path, *after = comparison->sides[AFTER].path;
     bool same_names = !strcmp(base_name(before), base_name(after));
     page->comparison = comparison;
-    page->title =
-        memory_format("%s → %s", same_names ? before : base_name(before), same_names ? after : base_name(after));
+    page->title = memory_format("%s → %s", same_names ? before : base_name(before),
+                                same_names ? after : base_name(after));
     memcpy(page->columns, columns, sizeof columns);
     page->table = (Table){.columns = page->columns,
                           .column_count = COLUMN_COUNT,
@@ -182,8 +183,8 @@ static const char *accept_filter(void *state, Action purpose, const char *text) 
     return NULL;
 }
 
-static void add_amounts(Facts *facts, const char *key, double before_calls, double after_calls, double before_ns,
-                        double after_ns) {
+static void add_amounts(Facts *facts, const char *key, double before_calls, double after_calls,
+                        double before_ns, double after_ns) {
     facts_add(facts, key, "%s → %s (%s), in %s → %s calls", format_duration(llround(before_ns)).text,
               format_duration(llround(after_ns)).text, format_time_change(after_ns - before_ns).text,
               format_calls(before_calls).text, format_calls(after_calls).text);

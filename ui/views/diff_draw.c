@@ -23,7 +23,8 @@ void diff_place(DiffPage *page, Rect area) {
     page->area = area;
     const Comparison *comparison = page->comparison;
     /* The verdict, the two sides and the levels are always there. */
-    int header = 4 + has_main_change(comparison) + comparison->by_gpu_time + shown_notes(page) + (area.height > 30);
+    int header =
+        4 + has_main_change(comparison) + comparison->by_gpu_time + shown_notes(page) + (area.height > 30);
     Rect body = {area.x + 1, area.y + header, MAX(area.width - 2, 0), MAX(area.height - header, 0)};
     page->treemap_area = page->table_area = body;
     if (area.width >= SIDE_BY_SIDE) {
@@ -81,7 +82,9 @@ static void draw_tile(Canvas *canvas, const Difference *row, Rect tile, bool sel
     text_append_function_name(&name, row->name);
     Figure figure = format_time_change(change);
     int room = tile.width - 1, figure_width = text_width(figure.text);
-    int used = room >= SHORTEST_SCRAP ? canvas_name(canvas, tile.x + 1, tile.y, room, buffer_text(&name), heading) : 0;
+    int used = room >= SHORTEST_SCRAP
+                   ? canvas_name(canvas, tile.x + 1, tile.y, room, buffer_text(&name), heading)
+                   : 0;
     if (tile.height > 1 && figure_width <= room)
         canvas_text(canvas, tile.x + 1, tile.y + 1, room, figure.text, style);
     else if (used + 1 + figure_width <= room)
@@ -131,7 +134,8 @@ static void draw_side(const DiffPage *page, Pen *pen, int index) {
 static void draw_account_changes(const Comparison *comparison, Pen *pen) {
     pen->x += LABEL_WIDTH;
     for (GpuPart part = 0; part < GPU_PART_COUNT; part++) {
-        double before = comparison->sides[BEFORE].account[part], after = comparison->sides[AFTER].account[part];
+        double before = comparison->sides[BEFORE].account[part],
+               after = comparison->sides[AFTER].account[part];
         if (MAX(before, after) < comparison->sides[BEFORE].time.mean / 500)
             continue;
         if (pen->x + 2 < pen->end)
@@ -155,12 +159,13 @@ static void draw_levels(const DiffPage *page, Pen *pen) {
             pen_printf(pen, ROLE_STRONG, " › %s", page->parents[level]->name);
     if (page->table.filter.count)
         pen_printf(pen, ROLE_WARNING, "  /%.*s", (int)page->table.filter.count, page->table.filter.items);
-    for (Hue hue = HUE_FASTER; hue >= HUE_SLOWER && pen->end - pen->x > (hue == HUE_FASTER ? 20 : 10); hue--) {
+    for (Hue hue = HUE_FASTER; hue >= HUE_SLOWER && pen->end - pen->x > (hue == HUE_FASTER ? 20 : 10);
+         hue--) {
         if (pen->canvas->theme.palette == PALETTE_MONO)
             break;
         pen->end -= text_width(" slower ");
-        canvas_text(pen->canvas, pen->end, pen->y, text_width(" slower "), hue == HUE_SLOWER ? " slower " : " faster ",
-                    theme_fill(&pen->canvas->theme, hue, false));
+        canvas_text(pen->canvas, pen->end, pen->y, text_width(" slower "),
+                    hue == HUE_SLOWER ? " slower " : " faster ", theme_fill(&pen->canvas->theme, hue, false));
     }
 }
 
