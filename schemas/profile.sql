@@ -29,11 +29,12 @@ CREATE TABLE loop (id INTEGER PRIMARY KEY, name INT, depth INT, inferred INT, it
 
 -- Read by id as needed. A label is all that events share apart from time and place.
 CREATE TABLE label (id INTEGER PRIMARY KEY, name INT, title INT, kind INT, flags INT, row_kind INT,
-  category INT, part INT, layer INT, detail INT, recorded INT);
+  category INT, part INT, layer INT, detail INT, recorded INT, phase INT);
 CREATE TABLE detail (id INTEGER PRIMARY KEY, bytes INT, grid_x INT, grid_y INT, grid_z INT,
   block_x INT, block_y INT, block_z INT, registers INT, shared_bytes INT, shapes INT, domain INT, captured_in INT);
 CREATE TABLE captured_range (id INTEGER PRIMARY KEY, name INT, detail INT, outer_range INT, instance INT);
 CREATE TABLE layer (id INTEGER PRIMARY KEY, name INT, type INT, category INT, source INT, network INT, shape INT,
+  outer_layer INT,
   flops INT);
 
 -- Predict calls and iterations.
@@ -56,7 +57,7 @@ CREATE INDEX iteration_by_loop ON iteration (owner, start_ns);
 CREATE TABLE device_total (device INT, kernels INT, copies INT, span_parts BLOB, window_parts BLOB);
 CREATE TABLE name_total (name_group INT, name INT, calls INT, total_ns INT, min_ns INT, median_ns INT, max_ns INT);
 CREATE TABLE layer_total (layer INT, calls INT, operations INT, gpu_ns INT, cpu_ns INT,
-  longest_lane INT, longest_start INT);
+  longest_lane INT, longest_start INT, phase_gpu_ns BLOB, phase_cpu_ns BLOB);
 CREATE TABLE operation_total (layer INT, label INT, calls INT, total_ns INT, max_ns INT,
   longest_lane INT, longest_start INT);
 
@@ -94,7 +95,8 @@ SELECT (SELECT text FROM string WHERE id = label.name) AS name,
   nullif(detail.grid_x, 0) AS grid_x, nullif(detail.grid_y, 0) AS grid_y, nullif(detail.grid_z, 0) AS grid_z,
   nullif(detail.block_x, 0) AS block_x, nullif(detail.block_y, 0) AS block_y, nullif(detail.block_z, 0) AS block_z,
   nullif(detail.registers, 0) AS registers,
-  CASE WHEN detail.registers > 0 OR detail.shared_bytes > 0 THEN detail.shared_bytes END AS shared_bytes
+  CASE WHEN detail.registers > 0 OR detail.shared_bytes > 0 THEN detail.shared_bytes END AS shared_bytes,
+  (SELECT word FROM vocabulary WHERE subject = 'phase' AND id = label.phase) AS phase
 FROM event
 JOIN label ON label.id = event.label
 JOIN detail ON detail.id = label.detail
@@ -109,7 +111,7 @@ LEFT JOIN loop ON loop.id = iteration.owner;
 
 CREATE VIEW kernels AS
 SELECT name, start_ns, end_ns, duration_ns, pid, rank, device, stream, correlation, layer, layer_type, network, call,
-  loop, iteration, grid_x, grid_y, grid_z, block_x, block_y, block_z, registers, shared_bytes
+  loop, iteration, grid_x, grid_y, grid_z, block_x, block_y, block_z, registers, shared_bytes, phase
 FROM events WHERE kind = 'kernel';
 
 CREATE VIEW layers AS

@@ -20,7 +20,17 @@ predict_functions:
 losses: ["*Loss", "*Criterion"]
 
 # Ranges that run the backward pass. Nothing inside one is a predict function.
-backward: ["autograd::engine::evaluate_function*"]
+backward:
+  ["autograd::engine::evaluate_function*", "torch::autograd::*", "*Backward", "*Backward[0-9]", "backward",
+   "*.backward"]
+
+# Ranges that update the weights. Each is a layer, named by the text after "#".
+optimizer: ["Optimizer.step#*", "Optimizer.zero_grad#*", "optimizer", "optimizer.step", "optimizer_step"]
+
+# Ranges that build, load or free a network. Each is one layer of type Set-up, and holds no predict function.
+setup:
+  ["#initFcn#*", "#fcn#*_initialize#*", "#fcn#*_terminate#*", "myelinGraphDeserializeBinary",
+   "myelinGraphLoad*", "myelinGraphUnload*"]
 
 # Ranges that are one iteration each. Their loop is named by the text before "#".
 iterations: ["ProfilerStep#*"]
@@ -66,7 +76,7 @@ categories:
        "*reduce_scatter*", "*alltoall*", "*all_to_all*"]
   - layout:
       ["*nchwToNhwc*", "*nhwcToNchw*", "*foldedNhwc*", "*tensorTransform*", "*transformTensor*",
-       "*batched_transpose*", "Reformat*", "reorder", "*convertTensor*"]
+       "*batched_transpose*", "Reformat*", "Shuffle", "reorder", "*convertTensor*"]
   - attention: ["*attention*", "*attn*", "*fmha*", "*flash_fwd*", "*flash_bwd*", "*sdpa*"]
   - convolution:
       ["*convol*", "*conv[123]d*", "*conv_*", "*conv", "*conv[0-9]*", "*convtranspose*", "*conv::*",

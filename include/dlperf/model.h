@@ -42,6 +42,7 @@ enum {
     FLAG_LAYER = 1 << 10,         /* its exclusive time is its layer's CPU time */
     FLAG_LEAF_LAYER = 1 << 11,    /* a layer range with no other inside */
     FLAG_REPLAYED_CALL = 1 << 12, /* the first operation of a layer call that a CUDA graph replays */
+    FLAG_CREDITED = 1 << 20,      /* backward work for a forward layer, and not one more call of it */
 };
 
 /* In order of precedence in the time account. */
@@ -94,6 +95,9 @@ typedef enum {
     SOURCE_COUNT
 } LayerSource;
 
+/* The part of a job that work belongs to. Inference is all forward. */
+typedef enum { PHASE_OTHER, PHASE_FORWARD, PHASE_BACKWARD, PHASE_OPTIMIZER, PHASE_SETUP, PHASE_COUNT } Phase;
+
 /* The rows of a thread or stream in the timeline, from top to bottom. */
 typedef enum {
     ROW_PYTHON,
@@ -113,6 +117,7 @@ typedef enum {
 extern const char *const event_kind_names[EVENT_KIND_COUNT];
 extern const char *const gpu_part_names[GPU_PART_COUNT];
 extern const char *const cpu_part_names[CPU_PART_COUNT];
+extern const char *const phase_names[PHASE_COUNT];
 extern const char *const category_names[CATEGORY_COUNT];
 extern const char *const layer_source_names[SOURCE_COUNT];
 
@@ -198,6 +203,7 @@ typedef struct {
     uint32_t part; /* GpuPart of a GPU operation, CpuPart of a CUDA call */
     uint32_t layer, detail;
     StringId recorded; /* the event's own name, which may state more than `name` keeps */
+    uint32_t phase;
 } Label;
 
 /* Events of one row that do not overlap. */
@@ -211,6 +217,7 @@ typedef struct {
     uint32_t category, source, network;
     StringId shape; /* of its first input; "various" if its calls differ */
     int64_t flops;  /* of one call; 0 if unknown */
+    uint32_t outer; /* 1 + the id of the named layer that it first ran in, or 0 */
 } Layer;
 
 /* The GPU operations that a host event launched. The times are 0 when there are none. */
@@ -308,13 +315,14 @@ typedef struct {
 typedef struct {
     uint32_t layer;
     int64_t calls, operations, gpu_ns, cpu_ns;
-    Place longest; /* its longest range */
+    Place longest;                                                /* its longest range */
+    int64_t phase_gpu_ns[PHASE_COUNT], phase_cpu_ns[PHASE_COUNT]; /* parts of gpu_ns and cpu_ns */
 } LayerTotal;
 
 /* UNKNOWN without FLOPs or GPU time. */
 int64_t layer_flops_per_second(const Layer *layer, int64_t calls, int64_t gpu_ns);
 
-/* The GPU operations of one name in one layer. */
+/* The GPU operations of one name in one layer and phase. */
 typedef struct {
     uint32_t layer, label; /* the label is the longest one's */
     int64_t calls, total_ns, max_ns;

@@ -44,6 +44,15 @@ typedef ARRAY(TypeTotal) TypeTotalArray;
 /* Largest first. */
 TypeTotalArray profile_type_totals(Profile *profile, const Totals *totals);
 
+/* The layers' time by phase, which adds up to all of it. */
+typedef struct {
+    int64_t gpu_ns[PHASE_COUNT], cpu_ns[PHASE_COUNT];
+} PhaseTotals;
+
+PhaseTotals totals_by_phase(const Totals *totals);
+/* Whether there is more to tell than forward work and the rest. */
+bool phases_are_mixed(const PhaseTotals *phases);
+
 /* Wording that the TUI and the reports share. */
 
 /* "GPU 0", with its rank or our own id where that alone would not tell devices apart. */

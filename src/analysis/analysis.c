@@ -1,4 +1,5 @@
 #include "analysis/passes.h"
+#include "analysis/sequences.h"
 #include "analysis/tally.h"
 #include "base/progress.h"
 
@@ -55,6 +56,7 @@ void analyse(Analysis *analysis, Trace *trace, const Rules *rules) {
     *analysis = (Analysis){.trace = trace};
     progress_report("analysing", 0, STAGES);
     size_t readers_anomalies = trace->anomalies.count;
+    strip_operator_counters(trace, rules);
     prepare(analysis);
     nest_host_events(analysis);
     join_launches(analysis);

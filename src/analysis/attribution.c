@@ -3,6 +3,7 @@
 #include "analysis/graph_layers.h"
 #include "analysis/library_layers.h"
 #include "analysis/passes.h"
+#include "analysis/phases.h"
 
 #include <string.h>
 
@@ -26,6 +27,7 @@ typedef struct {
     Meanings meanings;
     GraphLayers graph_layers;
     LibraryLayers library_layers;
+    Phases phases;
     Stack stacks[STACK_COUNT];
     Pool layer_keys, network_keys, loop_keys;
     size_t next_launch;
@@ -49,10 +51,15 @@ static bool encloses(const Open *range, const Event *event) {
 
 static void open_range(Walker *walker, int stack, uint32_t event, const Meaning *meaning, uint32_t id) {
     int64_t end = analysis_event(walker->analysis, event)->end;
-    array_push(&walker->stacks[stack], (Open){end, meaning, event, id, false});
+    /* A layer's shape is that of its forward input. */
+    bool has_shape = current_phase(&walker->phases).layer != NO_ID;
+    array_push(&walker->stacks[stack], (Open){end, meaning, event, id, has_shape});
 }
 
 static uint32_t current_network(Walker *walker) {
+    uint32_t credited = current_phase(&walker->phases).layer;
+    if (credited != NO_ID)
+        return walker->analysis->layers.items[credited].network;
     const Open *call = top(walker, STACK_CALLS);
     return call ? walker->analysis->scopes[SCOPE_CALL].items[call->id].owner : NO_ID;
 }
@@ -64,7 +71,7 @@ static uint32_t layer_for(Walker *walker, const Meaning *meaning) {
     if (id == walker->analysis->layers.count)
         array_push(&walker->analysis->layers,
                    (Layer){meaning->layer_name, meaning->layer_type, meaning->category, meaning->source,
-                           network, meaning->shapes, meaning->flops});
+                           network, meaning->shapes, meaning->flops, .outer = 0});
     return id;
 }
 
@@ -88,8 +95,9 @@ static const Meaning *placed_layer(Walker *walker, uint32_t id, const Meaning *m
 }
 
 static Label plain_label(const Event *event, const Meaning *meaning) {
-    return (Label){meaning->name,     meaning->title, event->kind, event->flags,  meaning->row,
-                   meaning->category, meaning->part,  NO_ID,       event->detail, event->name};
+    return (Label){meaning->name, meaning->title,    event->kind,   event->flags,
+                   meaning->row,  meaning->category, meaning->part, NO_ID,
+                   event->detail, event->name,       meaning->phase};
 }
 
 static void set_label(Walker *walker, uint32_t event, const Label *label) {
@@ -182,7 +190,13 @@ static void open_layer(Walker *walker, uint32_t id, const Meaning *meaning, Labe
     walker->last_layer_range = id;
     meaning = placed_layer(walker, id, meaning);
     label->title = meaning->title;
-    open_range(walker, meaning->source, id, meaning, layer_for(walker, meaning));
+    size_t known_layers = walker->analysis->layers.count;
+    uint32_t layer = layer_for(walker, meaning);
+    if (layer == known_layers && around && meaning->source < SOURCE_OPERATOR &&
+        around->meaning->source < SOURCE_OPERATOR)
+        walker->analysis->layers.items[layer].outer = around->id + 1;
+    label->flags |= current_phase(&walker->phases).layer != NO_ID ? FLAG_CREDITED : 0;
+    open_range(walker, meaning->source, id, meaning, layer);
 }
 
 static void note_shape(Walker *walker, Open *range, StringId shape) {
@@ -225,11 +239,12 @@ static void use_captured_layer(Walker *walker, uint32_t operation, Label *label)
 }
 
 /* With no layer range around its launch, an operation is a layer of its own. */
-static uint32_t label_operation(Walker *walker, uint32_t id, uint32_t layer) {
+static uint32_t label_operation(Walker *walker, uint32_t id, uint32_t layer, Phase phase) {
     const Event *event = analysis_event(walker->analysis, id);
     const Meaning *meaning = meaning_of(&walker->meanings, event);
     Label label = plain_label(event, meaning);
     label.layer = layer;
+    label.phase = phase;
     use_captured_layer(walker, id, &label);
     if (label.layer == NO_ID)
         label.layer = layer_for(walker, meaning);
@@ -247,7 +262,7 @@ static void label_launched(Walker *walker, uint32_t id, Label *label) {
         const Launch *launch = &analysis->launches.items[walker->next_launch];
         if (launch->launch != id)
             break;
-        layer = label_operation(walker, launch->operation, label->layer);
+        layer = label_operation(walker, launch->operation, label->layer, label->phase);
     }
     if (count == 1 && label->layer == NO_ID && analysis->layers.items[layer].source == SOURCE_KERNEL) {
         label->layer = layer; /* the launch is all the CPU time that such a layer has */
@@ -258,10 +273,12 @@ static void label_launched(Walker *walker, uint32_t id, Label *label) {
 static void visit_host_event(Walker *walker, uint32_t id) {
     Analysis *analysis = walker->analysis;
     const Event *event = analysis_event(analysis, id);
-    const Meaning *meaning = meaning_of(&walker->meanings, event);
-    Label label = plain_label(event, meaning);
     for (Stack *stack = walker->stacks; stack < walker->stacks + STACK_COUNT; stack++)
         close_before(stack, event->start + 1);
+    const Meaning *meaning = phases_enter(&walker->phases, id, top(walker, STACK_CALLS) != NULL);
+    Label label = plain_label(event, meaning);
+    if (event->kind != EVENT_PYTHON)
+        label.phase = current_phase(&walker->phases).phase;
 
     if (event->flags & FLAG_DETACHED) {
         label.row = ROW_FUNCTIONS;
@@ -279,7 +296,7 @@ static void visit_host_event(Walker *walker, uint32_t id) {
             open_layer(walker, id, meaning, &label);
         if (label.flags & FLAG_PREDICT && label.row != ROW_API)
             label.row = ROW_FUNCTIONS;
-        if (meaning->layer_name || kind_is_api_call(event->kind))
+        if (meaning->layer_name || kind_is_api_call(event->kind) || event->flags & FLAG_SEQUENCED)
             label.layer = current_layer(walker);
     }
     StringId shapes = trace_event_detail(analysis->trace, event)->shapes;
@@ -297,7 +314,11 @@ static void visit_host_event(Walker *walker, uint32_t id) {
 
 void attribute_events(Analysis *analysis, const Rules *rules) {
     Walker walker = {.analysis = analysis, .meanings = {.trace = analysis->trace, .rules = rules}};
-    for (size_t track = 0; track < analysis->trace->tracks.count; track++) {
+    phases_init(&walker.phases, analysis, &walker.meanings);
+    array_each (next, &walker.phases.track_order) {
+        uint32_t track = *next;
+        walker.phases.open.count = 0;
+        walker.next_launch = launches_during(analysis, (uint32_t)analysis->track_starts[track]).first;
         for (Stack *stack = walker.stacks; stack < walker.stacks + STACK_COUNT; stack++)
             stack->count = 0;
         for (uint32_t id = analysis->track_starts[track]; id < analysis->track_starts[track + 1]; id++) {
@@ -308,12 +329,13 @@ void attribute_events(Analysis *analysis, const Rules *rules) {
                 Label label = plain_label(event, meaning_of(&walker.meanings, event));
                 set_label(&walker, id, &label);
             } else if (analysis->links[id].parent == NO_ID) {
-                label_operation(&walker, id, NO_ID);
+                label_operation(&walker, id, NO_ID, PHASE_OTHER);
             }
         }
     }
     for (Stack *stack = walker.stacks; stack < walker.stacks + STACK_COUNT; stack++)
         array_free(stack);
+    phases_free(&walker.phases);
     meanings_free(&walker.meanings);
     graph_layers_free(&walker.graph_layers);
     library_layers_free(&walker.library_layers);

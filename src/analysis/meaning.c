@@ -1,6 +1,8 @@
 #include "analysis/meaning.h"
 
+#include "analysis/engine_names.h"
 #include "analysis/library_layers.h"
+#include "analysis/phases.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -10,8 +12,8 @@ static Category category_of(const Rules *rules, const char *name) {
     return category == NO_ID ? CATEGORY_OTHER : category;
 }
 
-static void make_layer(const Meanings *meanings, Meaning *meaning, LayerSource source, StringId name,
-                       StringId type) {
+void make_layer(const Meanings *meanings, Meaning *meaning, LayerSource source, StringId name,
+                StringId type) {
     meaning->source = source;
     meaning->layer_name = meaning->title = name ? name : trace_string(meanings->trace, "(unnamed)");
     meaning->layer_type = type ? type : meaning->layer_name;
@@ -75,7 +77,7 @@ static void read_module(const Meanings *meanings, Meaning *meaning, const char *
 }
 
 /* TYPE:NAME, where the type may itself hold "::". */
-static void read_layer_annotation(const Meanings *meanings, Meaning *meaning, const char *text) {
+void read_layer_annotation(const Meanings *meanings, Meaning *meaning, const char *text) {
     const char *colon = strchr(text, ':');
     while (colon && colon[1] == ':')
         colon = strchr(colon + 2, ':');
@@ -96,12 +98,6 @@ static bool read_annotation(const Meanings *meanings, Meaning *meaning, const ch
         read_layer_annotation(meanings, meaning, rest);
     } else if ((rest = text_after(name, "loop:")) && *rest) {
         meaning->loop = meaning->title = trace_string(meanings->trace, rest);
-    } else if ((rest = text_after(name, "#loop#")) && *rest != '#' && *rest) {
-        meaning->loop = meaning->title = up_to_hash(meanings, rest);
-    } else if ((rest = text_after(name, "#fcn#")) && *rest != '#' && *rest) {
-        meaning->title = up_to_hash(meanings, rest);
-        if (rules_match(meanings->rules, RULE_PREDICT, trace_text(meanings->trace, meaning->title)))
-            meaning->network = meaning->title;
     } else if (!strcmp(name, "iteration")) {
         meaning->is_iteration = meaning->needs_loop_range = true;
         meaning->loop = meaning->name;
@@ -145,17 +141,19 @@ static void read_range(const Meanings *meanings, Meaning *meaning, EventKind kin
     meaning->name = meaning->title = without_counters(meanings->trace, meaning->name);
     const char *name = trace_text(meanings->trace, meaning->name);
     meaning->row = ROW_FUNCTIONS;
-    if (read_annotation(meanings, meaning, name))
+    bool is_generated = read_coder_range(meanings, meaning, name);
+    if (read_annotation(meanings, meaning, name) || read_phase_range(meanings, meaning, name, domain) ||
+        is_generated)
         return;
 
-    meaning->excludes_networks = rules_match(rules, RULE_BACKWARD, name);
+    meaning->in_engine_domain = rules_match(rules, RULE_ENGINE_DOMAIN, domain);
     if (rules_match(rules, RULE_OPERATOR, name) ||
         (kind == EVENT_OPERATOR && strstr(name, "::") && !rules_match(rules, RULE_OPERATOR_WRAPPER, name)))
         read_operator(meanings, meaning, name);
     else if (rules_match(rules, RULE_PREDICT, name))
         meaning->network = meaning->name;
-    else if (rules_match(rules, RULE_ENGINE_DOMAIN, domain))
-        make_layer(meanings, meaning, SOURCE_ENGINE, meaning->name, 0);
+    else if (meaning->in_engine_domain)
+        read_tensorrt_layer(meanings, meaning, name);
     else if (rules_match(rules, RULE_LIBRARY_DOMAIN, domain) &&
              !rules_match(rules, RULE_LIBRARY_HOUSEKEEPING, name))
         read_library_call(meanings, meaning, name);
@@ -183,6 +181,8 @@ static void read_meaning(const Meanings *meanings, Meaning *meaning, const Event
     }
     if (event->kind == EVENT_MODULE)
         read_module(meanings, meaning, name);
+    else if (event->kind == EVENT_MARK)
+        read_coder_mark(meanings, meaning, name);
     else if (kind_is_api_call(event->kind))
         read_api_call(meanings, meaning, name);
     else if (event->kind == EVENT_KERNEL)

@@ -5,7 +5,7 @@
 #include "trace/trace.h"
 
 typedef struct {
-    StringId name; /* without the counters that PyTorch appends */
+    StringId name; /* what its totals go under */
     StringId title;
     RowKind row;
     Category category;
@@ -18,6 +18,9 @@ typedef struct {
     bool is_iteration; /* then `loop` names its loop if no loop range is around it */
     bool needs_loop_range;
     bool excludes_networks; /* a loss or the backward pass: nothing in it is a predict function */
+    bool in_engine_domain;
+    Phase phase;              /* where the name alone tells it */
+    StringId forward_network; /* of a backward annotation */
 } Meaning;
 
 typedef struct {
@@ -31,3 +34,7 @@ typedef struct {
 /* Valid until the meanings are freed. */
 const Meaning *meaning_of(Meanings *meanings, const Event *event);
 void meanings_free(Meanings *meanings);
+
+/* For the readers of names. A type of 0 is the name itself. */
+void make_layer(const Meanings *meanings, Meaning *meaning, LayerSource source, StringId name, StringId type);
+void read_layer_annotation(const Meanings *meanings, Meaning *meaning, const char *text);

@@ -4,7 +4,7 @@
 
 typedef struct {
     int64_t start, end;
-    uint32_t track, lane, source, total; /* the last indexes totals.layers */
+    uint32_t track, lane, source, phase, total; /* the last indexes totals.layers */
 } LayerRange;
 
 typedef struct {
@@ -61,8 +61,9 @@ static void add_operation(Tally *tally, const TallyEvent *event, int64_t duratio
     tally->totals.layers.items[layer].operations++;
     tally->totals.layers.items[layer].calls += (label->flags & FLAG_REPLAYED_CALL) != 0;
     tally->totals.layers.items[layer].gpu_ns += duration;
+    tally->totals.layers.items[layer].phase_gpu_ns[label->phase] += duration;
 
-    const uint32_t key[] = {label->layer, label->name};
+    const uint32_t key[] = {label->layer, label->name, label->phase};
     uint32_t id = pool_intern(&tally->operation_keys, key, sizeof key);
     if (id == tally->totals.operations.count)
         array_push(&tally->totals.operations, (OperationTotal){.layer = label->layer, .max_ns = -1});
@@ -88,14 +89,16 @@ static void add_operation(Tally *tally, const TallyEvent *event, int64_t duratio
 static void add_layer_range(Tally *tally, const TallyEvent *event, int64_t duration) {
     uint32_t id = layer_index(tally, event->label->layer);
     LayerTotal *total = &tally->totals.layers.items[id];
-    total->calls += event->source != SOURCE_KERNEL && !(event->label->flags & FLAG_CAPTURED);
+    total->calls +=
+        event->source != SOURCE_KERNEL && !(event->label->flags & (FLAG_CAPTURED | FLAG_CREDITED));
     Place place = {event->lane, event->start};
+    duration = event->label->flags & FLAG_CREDITED ? 0 : duration; /* a forward call is the one to show */
     if (beats(duration, place, tally->longest_range.items[id], total->longest)) {
         tally->longest_range.items[id] = duration;
         total->longest = place;
     }
-    array_push(&tally->ranges,
-               (LayerRange){event->start, event->end, event->track, event->lane, event->source, id});
+    array_push(&tally->ranges, (LayerRange){event->start, event->end, event->track, event->lane,
+                                            event->source, event->label->phase, id});
 }
 
 void tally_add(Tally *tally, const TallyEvent *event) {
@@ -131,7 +134,9 @@ static void credit_cpu_time(Tally *tally, RangeStack open[SOURCE_COUNT], int64_t
         while (stack->count && now < until) {
             const LayerRange *range = *array_last(stack);
             int64_t end = MIN(range->end, until);
-            tally->totals.layers.items[range->total].cpu_ns += overlap(now, end, tally->start, tally->end);
+            int64_t ns = overlap(now, end, tally->start, tally->end);
+            tally->totals.layers.items[range->total].cpu_ns += ns;
+            tally->totals.layers.items[range->total].phase_cpu_ns[range->phase] += ns;
             now = MAX(now, end);
             stack->count -= range->end <= until;
         }
@@ -190,7 +195,7 @@ static int largest_name_first(const void *left, const void *right) {
     return a->name != b->name ? COMPARE(a->name, b->name) : COMPARE(a->group, b->group);
 }
 
-static int largest_layer_first(const void *left, const void *right) {
+int largest_layer_first(const void *left, const void *right) {
     const LayerTotal *a = left, *b = right;
     if (a->gpu_ns != b->gpu_ns)
         return COMPARE(b->gpu_ns, a->gpu_ns);

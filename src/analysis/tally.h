@@ -18,5 +18,7 @@ typedef struct Tally Tally;
 Tally *tally_new(int64_t start, int64_t end);
 /* In any order. */
 void tally_add(Tally *tally, const TallyEvent *event);
+/* The order of Totals.layers. */
+int largest_layer_first(const void *left, const void *right);
 /* Frees the tally. The window is that of DeviceTotal. Lists come out largest first, devices by id. */
 Totals tally_finish(Tally *tally, int64_t window_start, int64_t window_end);

@@ -3,6 +3,7 @@
 #include "analysis/statistics.h"
 #include "analysis/tally.h"
 #include "dlperf/profile.h"
+#include "profile/phase_totals.h"
 #include "store/store.h"
 
 typedef struct {
@@ -220,8 +221,10 @@ Summary profile_summarize(Profile *profile, const Focus *focus) {
         return summarize_window(&narrowing);
 
     Summary summary = {.totals = store_totals(profile, focus->layers_only)};
-    if (focus->network != NO_ID)
+    if (focus->network != NO_ID) {
         keep_network(profile, &summary.totals, focus->network);
+        leave_out_backward(profile, &summary.totals);
+    }
     array_each (network, &catalog->networks)
         array_push(&summary.networks, *network);
     array_each (loop, &catalog->loops)

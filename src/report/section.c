@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-const char *const report_section_names[] = {"profile",   "anomalies", "devices",  "loops",
-                                            "networks",  "op_types",  "layers",   "kernels",
-                                            "api_calls", "ranges",    "findings", "hotspots"};
+const char *const report_section_names[] = {"profile", "anomalies", "devices", "loops",   "networks",
+                                            "phases",  "op_types",  "layers",  "kernels", "api_calls",
+                                            "ranges",  "findings",  "hotspots"};
 
 static Value name(const Report *report, StringId id) {
     return word(profile_string(report->profile, id));
@@ -179,6 +179,20 @@ static void share_by_time(const Report *report, Section *section) {
     section->share_field += !report->summary.totals.operations.count;
 }
 
+/* Empty unless there is backward, optimizer or set-up work. */
+static void build_phases(Report *report) {
+    static const Field fields[] = {{"name", "Phase"}, {"gpu_ns", "GPU"}, {"cpu_ns", "CPU"}};
+    Section *section = BEGIN(report, SECTION_PHASES, "Runtime by phase", fields);
+    share_by_time(report, section);
+    PhaseTotals totals = totals_by_phase(&report->summary.totals);
+    for (int i = 1; i <= PHASE_COUNT && phases_are_mixed(&totals); i++) {
+        Phase phase = i % PHASE_COUNT; /* "other" comes last */
+        if (totals.gpu_ns[phase] || totals.cpu_ns[phase])
+            ADD_ROW(section, word(phase_names[phase]), gpu_duration(report, totals.gpu_ns[phase]),
+                    duration(totals.cpu_ns[phase]));
+    }
+}
+
 static void build_op_types(Report *report) {
     static const Field fields[] = {
         {"type", "Type"}, {"category", "Category"}, {"gpu_ns", "GPU"}, {"cpu_ns", "CPU"}};
@@ -192,10 +206,12 @@ static void build_op_types(Report *report) {
 }
 
 static void build_layers(Report *report) {
-    static const Field fields[] = {{"name", "Layer"},        {"type", "Type"},          {"category", NULL},
-                                   {"network", "Network"},   {"source", NULL},          {"calls", "Calls"},
-                                   {"gpu_ns", "GPU"},        {"cpu_ns", "CPU"},         {"shape", NULL},
-                                   {"flops_per_call", NULL}, {"flops_per_second", NULL}};
+    static const Field fields[] = {
+        {"name", "Layer"},        {"type", "Type"},           {"category", NULL},
+        {"network", "Network"},   {"source", NULL},           {"calls", "Calls"},
+        {"gpu_ns", "GPU"},        {"cpu_ns", "CPU"},          {"shape", NULL},
+        {"flops_per_call", NULL}, {"flops_per_second", NULL}, {"backward_gpu_ns", NULL},
+        {"backward_cpu_ns", NULL}};
     Section *section = BEGIN(report, SECTION_LAYERS, "Layers", fields);
     share_by_time(report, section);
     /* One device's time is not that of all the layer's calls. */
@@ -211,7 +227,9 @@ static void build_layers(Report *report) {
                 word(layer_source_names[layer->source]), number(total->calls),
                 gpu_duration(report, total->gpu_ns), duration(total->cpu_ns),
                 name_or_null(report, layer->shape), number(layer->flops > 0 ? layer->flops : UNKNOWN),
-                number(all_devices ? layer_flops_per_second(layer, total->calls, total->gpu_ns) : UNKNOWN));
+                number(all_devices ? layer_flops_per_second(layer, total->calls, total->gpu_ns) : UNKNOWN),
+                gpu_duration(report, total->phase_gpu_ns[PHASE_BACKWARD]),
+                duration(total->phase_cpu_ns[PHASE_BACKWARD]));
     }
 }
 
@@ -244,6 +262,7 @@ void report_build(Report *report, Profile *profile, const ReportOptions *options
     build_devices(report);
     build_loops(report);
     build_networks(report);
+    build_phases(report);
     build_op_types(report);
     build_layers(report);
     build_names(report, SECTION_KERNELS, "Kernels", NAMES_KERNELS);

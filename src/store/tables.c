@@ -117,6 +117,7 @@ static const Column label_columns[] = {
     FIELD(Label, layer, OPTIONAL_ID),
     FIELD(Label, detail, U32),
     FIELD(Label, recorded, U32),
+    LIMITED(Label, phase, ID, PHASE_COUNT),
 };
 const Table label_table = TABLE("label", Label, label_columns);
 
@@ -150,6 +151,7 @@ static const Column layer_columns[] = {
     LIMITED(Layer, category, ID, CATEGORY_COUNT),
     LIMITED(Layer, source, ID, SOURCE_COUNT),
     LIMITED(Layer, network, OPTIONAL_ID, IN_NETWORKS),
+    NAMED("outer_layer", Layer, outer, U32, 0),
     FIELD(Layer, shape, U32),
     FIELD(Layer, flops, I64),
 };
@@ -183,6 +185,8 @@ static const Column layer_total_columns[] = {
     FIELD(LayerTotal, cpu_ns, AMOUNT),
     NAMED("longest_lane", LayerTotal, longest.lane, OPTIONAL_ID, IN_LANES),
     NAMED("longest_start", LayerTotal, longest.start, AMOUNT, 0),
+    LIMITED(LayerTotal, phase_gpu_ns, AMOUNTS, PHASE_COUNT),
+    LIMITED(LayerTotal, phase_cpu_ns, AMOUNTS, PHASE_COUNT),
 };
 const Table layer_total_table = TABLE("layer_total", LayerTotal, layer_total_columns);
 

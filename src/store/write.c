@@ -112,6 +112,7 @@ static void write_tables(Writer *writer) {
     write_strings(writer);
     write_words(writer, "kind", event_kind_names, EVENT_KIND_COUNT);
     write_words(writer, "category", category_names, CATEGORY_COUNT);
+    write_words(writer, "phase", phase_names, PHASE_COUNT);
     write_words(writer, "source", layer_source_names, SOURCE_COUNT);
 }
 
