@@ -37,6 +37,7 @@ core_sources = files(
   'base/pending_file.c',
   'base/pool.c',
   'base/progress.c',
+  'base/spelling.c',
   'base/text.c',
   'base/units.c',
   'base/yaml_file.c',

@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 
+#include "base/spelling.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -22,6 +23,20 @@ void usage_error(const Command *command, const char *format, ...) {
     exit(STATUS_USAGE);
 }
 
+static _Noreturn void refuse_option(const Command *command, const char *word, const struct option *options) {
+    char name[64];
+    const char *start = word + strspn(word, "-");
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
+    Spelling spelling = {.typed = name};
+    for (; options->name; options++)
+        spelling_consider(&spelling, options->name);
+    if (spelling.best && !strcmp(spelling.best, name))
+        usage_error(command, "--%s takes no value", name);
+    if (spelling.best)
+        usage_error(command, "unknown option %s (did you mean --%s?)", word, spelling.best);
+    usage_error(command, "unknown option %s", word);
+}
+
 int next_option(const Command *command, int argc, char **argv, const char *short_options,
                 const struct option *options) {
     opterr = 0;
@@ -35,7 +50,7 @@ int next_option(const Command *command, int argc, char **argv, const char *short
     if (option == '?' && optopt && !text_after(argv[optind - 1], "--"))
         usage_error(command, "unknown option -%c", optopt);
     if (option == '?')
-        usage_error(command, "unknown option %s", argv[optind - 1]);
+        refuse_option(command, argv[optind - 1], options);
     return option;
 }
 
