@@ -92,6 +92,7 @@ collector_sources = collector_decoder_sources + files(
   'nvtx/names.c',
   'nvtx/open_ranges.c',
   'nvtx/ranges.c',
+  'python/bridge.c',
 )
 # The core header goes first, as the extension's may be that of another NVTX on the system.
 has_nvtx_payloads = cc.has_header_symbol(
@@ -118,6 +119,7 @@ collector = shared_library(
   install: true,
   install_dir: collector_folder,
 )
+subdir('python')
 
 has_shapes = cc.has_header_symbol('cudnn.h', 'CUDNN_DATA_FP8_E4M3', args: cuda_arguments)
 has_shapes = has_shapes and cc.has_header_symbol('cublasLt.h', 'CUDA_R_8F_E4M3', args: cuda_arguments)

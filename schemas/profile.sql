@@ -34,8 +34,7 @@ CREATE TABLE detail (id INTEGER PRIMARY KEY, bytes INT, grid_x INT, grid_y INT, 
   block_x INT, block_y INT, block_z INT, registers INT, shared_bytes INT, shapes INT, domain INT, captured_in INT);
 CREATE TABLE captured_range (id INTEGER PRIMARY KEY, name INT, detail INT, outer_range INT, instance INT);
 CREATE TABLE layer (id INTEGER PRIMARY KEY, name INT, type INT, category INT, source INT, network INT, shape INT,
-  outer_layer INT,
-  flops INT);
+  outer_layer INT, flops INT, provider INT, has_parameters INT, parameters INT);
 
 -- Predict calls and iterations.
 CREATE TABLE call (id INTEGER PRIMARY KEY, owner INT, number INT, iteration INT, last_nested INT, lane INT,

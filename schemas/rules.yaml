@@ -19,6 +19,9 @@ predict_functions:
 # Module classes that are not networks, and hold none, even when they are outermost.
 losses: ["*Loss", "*Criterion"]
 
+# Module classes that are matrix products, whatever `categories` makes of their names. Conv1D is Hugging Face's.
+matmul_modules: ["Conv1D"]
+
 # Ranges that run the backward pass. Nothing inside one is a predict function.
 backward:
   ["autograd::engine::evaluate_function*", "torch::autograd::*", "*Backward", "*Backward[0-9]", "backward",
@@ -76,7 +79,7 @@ categories:
        "*reduce_scatter*", "*alltoall*", "*all_to_all*"]
   - layout:
       ["*nchwToNhwc*", "*nhwcToNchw*", "*foldedNhwc*", "*tensorTransform*", "*transformTensor*",
-       "*batched_transpose*", "Reformat*", "Shuffle", "reorder", "*convertTensor*"]
+       "*batched_transpose*", "Reformat*", "Shuffle", "reorder*", "*convertTensor*"]
   - attention: ["*attention*", "*attn*", "*fmha*", "*flash_fwd*", "*flash_bwd*", "*sdpa*"]
   - convolution:
       ["*convol*", "*conv[123]d*", "*conv_*", "*conv", "*conv[0-9]*", "*convtranspose*", "*conv::*",
@@ -91,7 +94,7 @@ categories:
       ["*batch_norm*", "*batchnorm*", "*layer_norm*", "*layernorm*", "*group_norm*", "*groupnorm*",
        "*instance_norm*", "*instancenorm*", "*rms_norm*", "*rmsnorm*", "*normalization*", "*bn_fw*", "*bn_bw*",
        "*LocalResponseNorm*"]
-  - pooling: ["*pool*", "*upsample*"]
+  - pooling: ["*pool*", "*upsample*", "Resize"]
   - activation:
       ["*relu*", "*gelu*", "*silu*", "*swish*", "*sigmoid*", "*tanh*", "*softmax*", "*softplus*", "ELU", "*::elu*",
        "Mish", "*activation*", "*act_and_mul*", "*::threshold*", "*::clamp_min*", "*launch_clamp_scalar*",
@@ -101,7 +104,7 @@ categories:
       ["*transpose*", "*permute*", "*reshape*", "*flatten*", "*contiguous*", "*::view*", "*::_unsafe_view", "*::t",
        "*::as_strided*", "*squeeze*", "*::expand*", "*::slice*", "*::select*", "*::narrow", "*::cat", "*::_cat",
        "*::stack", "*::split*", "*CatArray*", "*concat*", "*::*pad*", "*Pad[123]d", "*embedding*", "*index*select*",
-       "*::index*", "*gather*", "*scatter*"]
+       "*::index*", "*gather*", "*scatter*", "Slice", "Split", "Pad", "Expand", "Tile", "Shape"]
   - reduction:
       ["*reduce*", "*reduction*", "triton_red_*", "triton_per_*", "*::sum", "*::mean", "*::max", "*::min",
        "*::amax", "*::amin", "*::argmax", "*::argmin", "*::var*", "*::std*", "*::*norm", "*::all", "*::any",
@@ -111,7 +114,8 @@ categories:
        "*AddTensor*", "*OpTensor*", "Add", "Mul", "*rotary*", "*_rope*", "*::add*", "*::sub*", "*::rsub", "*::mul",
        "*::mul_", "*::div*", "*::neg*", "*::pow*", "*::sqrt*", "*::rsqrt*", "*::exp*", "*::log*", "*::sin", "*::cos",
        "*::abs*", "*::clamp*", "*::lerp*", "*::where", "*::eq", "*::ne", "*::[gl][te]", "*::fill_", "*::zero_",
-       "*::masked_fill*", "*::arange", "*::uniform_", "*::normal_", "*::bernoulli*"]
+       "*::masked_fill*", "*::arange", "*::uniform_", "*::normal_", "*::bernoulli*",
+       "Sub", "Div", "Pow", "Sqrt", "Exp", "Log", "Erf", "Neg", "Where", "Cast", "Clip", "Equal"]
 
 thresholds:
   # A loop's first iterations are warm-up while they last over this percentage of its median.

@@ -10,7 +10,7 @@
 #define UNRECORDED_RANGE (UINT64_C(1) << 63)
 
 typedef struct {
-    bool has_entered_window;
+    bool has_entered_window, has_iterations;
     struct {
         bool is_open, counts;
         const void *domain;
@@ -78,6 +78,7 @@ int range_push(const void *domain, Text name) {
     bool counts = begins_iteration && window_iteration_begins();
     bool recording = is_recording(thread);
     int depth = open_ranges_push(&thread->open, domain, name);
+    thread->has_iterations |= begins_iteration;
     if (begins_iteration)
         thread->iteration = (__typeof__(thread->iteration)){true, counts, domain, depth};
     if (recording)
@@ -112,6 +113,10 @@ int range_pop(const void *domain) {
 
 const OpenRanges *ranges_now_open(void) {
     return &this_thread.open;
+}
+
+bool ranges_have_iterations(void) {
+    return this_thread.has_iterations;
 }
 
 uint64_t range_start(const void *domain, Text name) {

@@ -136,6 +136,8 @@ typedef enum {
     SPOOL_ALLOCATION,     /* SpoolMemory */
     SPOOL_RELEASE,        /* SpoolMemory */
     SPOOL_WAIT,           /* SpoolOperation, with no device, and perhaps SPOOL_NO_STREAM */
+    SPOOL_NOTE,           /* SpoolMoment: an anomaly, named by its kind, a space and its message */
+    SPOOL_NODE_FILE,      /* SpoolMoment: time 0 of the ONNX Runtime profile of this name in the folder */
     SPOOL_KIND_COUNT
 } SpoolKind;
 

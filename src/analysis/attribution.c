@@ -1,5 +1,6 @@
 /* Walks each thread in time order with a stack of open ranges for each thing that a range can be. What
  * is on top when a launch is made gives the GPU work its layer, predict call and iteration. */
+#include "analysis/framework_layers.h"
 #include "analysis/graph_layers.h"
 #include "analysis/library_layers.h"
 #include "analysis/passes.h"
@@ -72,6 +73,7 @@ static uint32_t layer_for(Walker *walker, const Meaning *meaning) {
         array_push(&walker->analysis->layers,
                    (Layer){meaning->layer_name, meaning->layer_type, meaning->category, meaning->source,
                            network, meaning->shapes, meaning->flops, .outer = 0});
+    note_framework_facts(&walker->analysis->layers.items[id], meaning);
     return id;
 }
 
@@ -208,9 +210,9 @@ static void note_shape(Walker *walker, Open *range, StringId shape) {
         !layer->shape || layer->shape == shape ? shape : trace_string(walker->analysis->trace, "various");
 }
 
-/* An operator shows all its inputs. A module shows the first input of its first operator. */
-static void note_shapes(Walker *walker, uint32_t id, StringId shapes) {
-    Open *own = top(walker, SOURCE_OPERATOR);
+/* A layer that states its inputs shows them all. Any other shows the first input of the first that does. */
+static void note_shapes(Walker *walker, uint32_t id, LayerSource source, StringId shapes) {
+    Open *own = top(walker, source);
     if (own && own->event == id)
         note_shape(walker, own, shapes);
     for (Stack *stack = walker->stacks; stack < walker->stacks + SOURCE_OPERATOR; stack++) {
@@ -301,9 +303,9 @@ static void visit_host_event(Walker *walker, uint32_t id) {
     }
     StringId shapes = trace_event_detail(analysis->trace, event)->shapes;
     if (shapes && event->kind == EVENT_OPERATOR)
-        note_shapes(walker, id, shapes);
+        note_shapes(walker, id, SOURCE_OPERATOR, shapes);
     else if (meaning->shapes)
-        note_shapes(walker, id, meaning->shapes);
+        note_shapes(walker, id, meaning->source, meaning->shapes);
     label_launched(walker, id, &label);
     set_label(walker, id, &label);
 

@@ -1,6 +1,7 @@
 #include "analysis/meaning.h"
 
 #include "analysis/engine_names.h"
+#include "analysis/framework_layers.h"
 #include "analysis/library_layers.h"
 #include "analysis/phases.h"
 #include "base/text.h"
@@ -18,6 +19,9 @@ void make_layer(const Meanings *meanings, Meaning *meaning, LayerSource source, 
     meaning->layer_name = meaning->title = name ? name : trace_string(meanings->trace, "(unnamed)");
     meaning->layer_type = type ? type : meaning->layer_name;
     meaning->category = category_of(meanings->rules, trace_text(meanings->trace, meaning->layer_type));
+    if (source == SOURCE_MODULE &&
+        rules_match(meanings->rules, RULE_MATMUL_MODULE, trace_text(meanings->trace, meaning->layer_type)))
+        meaning->category = CATEGORY_MATMUL;
     meaning->row = ROW_LAYERS;
 }
 
@@ -105,7 +109,7 @@ static bool read_annotation(const Meanings *meanings, Meaning *meaning, const ch
         meaning->is_iteration = true;
         meaning->loop = *name == '#' ? meaning->name : up_to_hash(meanings, name);
     } else {
-        return false;
+        return read_framework_layer(meanings, meaning, name);
     }
     if (meaning->loop)
         meaning->row = ROW_LOOPS;

@@ -15,6 +15,9 @@ typedef struct {
     LayerSource source;
     StringId shapes; /* of a library call that states them, with its FLOPs if they follow */
     int64_t flops;
+    StringId provider;
+    bool has_parameters;
+    int64_t parameters;
     bool is_iteration; /* then `loop` names its loop if no loop range is around it */
     bool needs_loop_range;
     bool excludes_networks; /* a loss or the backward pass: nothing in it is a predict function */

@@ -14,6 +14,7 @@ enum { KEY_THRESHOLDS = RULE_COUNT };
 static const char *const top_keys[] = {
     [RULE_PREDICT] = "predict_functions",
     [RULE_LOSS] = "losses",
+    [RULE_MATMUL_MODULE] = "matmul_modules",
     [RULE_BACKWARD] = "backward",
     [RULE_OPTIMIZER] = "optimizer",
     [RULE_SETUP] = "setup",

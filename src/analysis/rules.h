@@ -7,6 +7,7 @@
 typedef enum {
     RULE_PREDICT,
     RULE_LOSS,
+    RULE_MATMUL_MODULE,
     RULE_BACKWARD,
     RULE_OPTIMIZER,
     RULE_SETUP,

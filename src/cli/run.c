@@ -61,6 +61,12 @@ static void take_option(RunOptions *run, int option, const char *value) {
     case 'S':
         run->record.shapes = true;
         break;
+    case 'O':
+    case 'P':
+        if (run->record.python == (option == 'O' ? PYTHON_OFF : PYTHON_OPERATORS))
+            usage_error(&run_command, "--ops needs the hook that --no-python turns off; give only one");
+        run->record.python = option == 'O' ? PYTHON_OPERATORS : PYTHON_OFF;
+        break;
     case 's':
         run->record.spool_parent = value;
         break;
@@ -92,6 +98,7 @@ static RunOptions read_options(int argc, char **argv) {
         {"max-size", required_argument, NULL, 'm'}, {"delay", required_argument, NULL, 'w'},
         {"duration", required_argument, NULL, 'd'}, {"iterations", required_argument, NULL, 'i'},
         {"profiler-api", no_argument, NULL, 'p'},   {"rules", required_argument, NULL, 'r'},
+        {"ops", no_argument, NULL, 'O'},            {"no-python", no_argument, NULL, 'P'},
         {"help", no_argument, NULL, 'h'},           {0},
     };
     RunOptions run = {.record.plan.max_bytes = record_default_max_bytes()};
@@ -198,13 +205,15 @@ const Command run_command = {
     "  -o, --output FILE    where to save it (default: a new name in the current folder)\n"
     "      --no-tui         print the summary even on a terminal\n"
     "      --shapes         add tensor shapes and FLOPs to cuDNN and cuBLAS calls\n"
+    "      --ops            add PyTorch's operators inside its layers\n"
+    "      --no-python      leave out the hook that names PyTorch's and ONNX Runtime's layers\n"
     "      --spool-dir DIR  a local folder for events while the job runs (default: $TMPDIR)\n"
     "      --max-size SIZE  stop recording at this much spool (default: 1/8 of memory, at most 4G)\n"
     "      --rules FILE     add name patterns\n\n"
     "To record only a part of the run, which goes on to its end either way:\n"
     "      --delay TIME     start this long after COMMAND does, such as 30s\n"
     "      --duration TIME  stop after this long\n"
-    "      --iterations N   record N whole 'iteration' ranges\n"
+    "      --iterations N   record N whole 'iteration' ranges, or optimizer steps\n"
     "      --profiler-api   record from cudaProfilerStart to cudaProfilerStop\n\n"
     "The exit status is COMMAND's, or 125 if recording could not start or be saved.\n\n"
     "Examples:\n"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static const Reader *const readers[] = {&spool_reader, &kineto_reader};
+static const Reader *const readers[] = {&spool_reader, &onnx_runtime_reader, &kineto_reader};
 
 static bool explain_unrecognised(const Input *input, Error *error) {
     if (input->is_folder)

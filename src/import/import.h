@@ -12,7 +12,7 @@ typedef struct {
     bool (*read)(Input *input, Trace *trace, Error *error);
 } Reader;
 
-extern const Reader kineto_reader, spool_reader;
+extern const Reader kineto_reader, onnx_runtime_reader, spool_reader;
 
 /* Reads the inputs into an initialised trace and finishes it. */
 bool import_inputs(const char *const *paths, size_t count, Trace *trace, Error *error);

@@ -4,6 +4,7 @@
 #include "import/spool_cupti.h"
 #include "import/spool_gaps.h"
 #include "import/spool_nvtx.h"
+#include "import/spool_python.h"
 #include "import/spool_sensors.h"
 
 #include <dirent.h>
@@ -102,6 +103,8 @@ static bool read_run_file(Folder *folder, Error *error) {
     Run *result = &folder->trace->run;
     if (folder->has_run && !result->command)
         result->command = trace_string(folder->trace, buffer_text(&content) + sizeof *run);
+    if (folder->has_run)
+        python_check_command(folder->trace, buffer_text(&content) + sizeof *run);
     array_free(&content);
     free(path);
     if (run->header.version > SPOOL_VERSION)
@@ -194,7 +197,7 @@ static void read_records(ProcessReader *reader) {
     while (process_next_chunk(reader)) {
         nvtx_begin_chunk(&nvtx, &reader->file.chunk);
         for (const SpoolRecord *record; (record = spool_file_next_record(&reader->file));)
-            if (!nvtx_read(&nvtx, reader, record))
+            if (!nvtx_read(&nvtx, reader, record) && !python_read(reader, record))
                 cupti_read(&cupti, reader, record);
     }
     nvtx_finish(&nvtx, reader);
@@ -237,6 +240,7 @@ static bool read_process(Folder *folder, const ProcessEntry *entry, Error *error
     ProcessReader reader = {.trace = trace, .header = &entry->process, .cached_track = NO_ID};
     if (!spool_file_open(&reader.file, entry->path))
         return error_set(error, "%s: cannot open: %s; check its permissions", entry->path, strerror(errno));
+    reader.folder = folder->path;
     reader.process = add_process(trace, &entry->process);
     reader.chunk_strings = memory_resize(NULL, SPOOL_LARGEST_CHUNK / sizeof(uint64_t), sizeof(StringId));
     place_in_time(folder, &reader);
@@ -248,6 +252,7 @@ static bool read_process(Folder *folder, const ProcessEntry *entry, Error *error
         reader.last_seen = end;
     size_t first_event = trace->events.count;
     read_records(&reader);
+    python_add_iterations(trace, first_event);
     const SpoolCupti *cupti = &entry->process.cupti;
     if (cupti->taken_over || cupti->out_of_room)
         end_with_last_cuda_call(trace, first_event);

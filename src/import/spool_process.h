@@ -6,6 +6,7 @@
 
 typedef struct {
     Trace *trace;
+    const char *folder;
     SpoolFile file;
     const SpoolProcess *header;
     uint32_t process;

@@ -1,6 +1,7 @@
 #include "record/environment.h"
 
 #include "dlperf/spool.h"
+#include "record/python_hook.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -31,6 +32,7 @@ Environment workload_environment(const Libraries *libraries, const char *spool) 
     if (libraries->shapes)
         array_push(&environment, memory_format("LD_PRELOAD=%s%s%s", preloaded ? preloaded : "",
                                                preloaded ? ":" : "", libraries->shapes));
+    python_hook_add(&environment, libraries->collector, libraries->python);
     size_t ours = environment.count;
     for (char **entry = environ; entry && *entry; entry++)
         if (!is_overridden(&environment, ours, *entry))

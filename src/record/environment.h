@@ -6,8 +6,17 @@
 /* Owns its strings, and ends in NULL. */
 typedef ARRAY(char *) Environment;
 
+/* How much the Python hook records. */
+typedef enum {
+    PYTHON_LAYERS,
+    PYTHON_OFF,
+    PYTHON_NETWORKS, /* only predict calls, annotations and iterations */
+    PYTHON_OPERATORS /* as well as layers */
+} PythonLevel;
+
 typedef struct {
     char *collector;
+    PythonLevel python;
     char *shapes; /* NULL unless it is to be preloaded */
 } Libraries;
 

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "dlperf/spool.h"
+#include "record/environment.h"
 
 /* Exit statuses of `run` that are not the workload's own. */
 enum { STATUS_RECORDING_FAILED = 125, STATUS_NOT_EXECUTABLE = 126, STATUS_NOT_FOUND = 127 };
@@ -11,6 +12,7 @@ typedef struct {
     char *const *command;     /* NULL-terminated */
     const char *spool_parent; /* NULL for $TMPDIR */
     SpoolPlan plan;
+    PythonLevel python;
     bool shapes;
 } RecordOptions;
 

@@ -154,6 +154,9 @@ static const Column layer_columns[] = {
     NAMED("outer_layer", Layer, outer, U32, 0),
     FIELD(Layer, shape, U32),
     FIELD(Layer, flops, I64),
+    FIELD(Layer, provider, U32),
+    FIELD(Layer, has_parameters, U32),
+    FIELD(Layer, parameters, I64),
 };
 const Table layer_table = TABLE("layer", Layer, layer_columns);
 

@@ -96,6 +96,10 @@ Facts dashboard_facts(const Dashboard *dashboard) {
                       profile_string(profile, dashboard->catalog->networks.items[layer->network].name));
         if (layer->shape)
             facts_add(&facts, "input", "%s", profile_string(profile, layer->shape));
+        if (layer->has_parameters)
+            facts_add(&facts, "parameters", "%s", format_count(layer->parameters).text);
+        if (layer->provider)
+            facts_add(&facts, "provider", "%s", profile_string(profile, layer->provider));
         if (layer->flops > 0)
             facts_add(&facts, "FLOPs a call", "%s", format_count(layer->flops).text);
         int64_t rate = layer_flops_per_second(layer, node->calls, node->gpu_ns);
