@@ -36,7 +36,7 @@ class Layer:
 
     def join(self, network: str) -> None:
         self.network = network
-        self.backward = spool.encode(f"backward:{network}:{self.type}:{self.path or self.type}")
+        self.backward = spool.encode(f"backward:{self.type}:{self.path or self.type}, network = {network}")
 
     def describe(self, module: Any, key: Any, shapes: Any) -> bytes:
         if self.parameters is None:
