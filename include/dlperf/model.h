@@ -215,9 +215,9 @@ typedef struct {
 typedef struct {
     StringId name, type;
     uint32_t category, source, network;
-    StringId shape; /* of its first input; "various" if its calls differ */
-    int64_t flops;  /* of one call; 0 if unknown */
-    uint32_t outer; /* 1 + the id of the named layer that it first ran in, or 0 */
+    StringId shape;    /* of its first input; "various" if its calls differ */
+    int64_t flops;     /* of one call; 0 if unknown */
+    uint32_t outer;    /* 1 + the id of the named layer that it first ran in, or 0 */
     StringId provider; /* ONNX Runtime's execution provider */
     uint32_t has_parameters;
     int64_t parameters; /* of a module, with those of its submodules */

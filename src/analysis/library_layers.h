@@ -34,5 +34,6 @@ void library_layers_free(LibraryLayers *layers);
 
 /* Whether a layer range keeps the work of another inside it. A call with shapes wraps the library's own. */
 static inline bool layer_outranks(const Meaning *outer, const Meaning *inner) {
-    return outer->source < inner->source || (outer->source == SOURCE_LIBRARY && inner->source == SOURCE_LIBRARY && outer->shapes);
+    return outer->source < inner->source ||
+           (outer->source == SOURCE_LIBRARY && inner->source == SOURCE_LIBRARY && outer->shapes);
 }

@@ -93,13 +93,20 @@ static void take_option(RunOptions *run, int option, const char *value) {
 
 static RunOptions read_options(int argc, char **argv) {
     static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'},   {"no-tui", no_argument, NULL, 'n'},
-        {"shapes", no_argument, NULL, 'S'},         {"spool-dir", required_argument, NULL, 's'},
-        {"max-size", required_argument, NULL, 'm'}, {"delay", required_argument, NULL, 'w'},
-        {"duration", required_argument, NULL, 'd'}, {"iterations", required_argument, NULL, 'i'},
-        {"profiler-api", no_argument, NULL, 'p'},   {"rules", required_argument, NULL, 'r'},
-        {"ops", no_argument, NULL, 'O'},            {"no-python", no_argument, NULL, 'P'},
-        {"help", no_argument, NULL, 'h'},           {0},
+        {"output", required_argument, NULL, 'o'},
+        {"no-tui", no_argument, NULL, 'n'},
+        {"shapes", no_argument, NULL, 'S'},
+        {"spool-dir", required_argument, NULL, 's'},
+        {"max-size", required_argument, NULL, 'm'},
+        {"delay", required_argument, NULL, 'w'},
+        {"duration", required_argument, NULL, 'd'},
+        {"iterations", required_argument, NULL, 'i'},
+        {"profiler-api", no_argument, NULL, 'p'},
+        {"rules", required_argument, NULL, 'r'},
+        {"ops", no_argument, NULL, 'O'},
+        {"no-python", no_argument, NULL, 'P'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
     RunOptions run = {.record.plan.max_bytes = record_default_max_bytes()};
     /* The + stops at the workload's name, so that its options stay its own. */

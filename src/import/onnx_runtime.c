@@ -22,7 +22,8 @@ static size_t mark_length(const Input *input) {
 
 static bool recognises(const Input *input) {
     enum { FIRST_EVENTS_BYTES = 4096 };
-    static const char *const own_names[] = {"\"model_loading_", "\"session_initialization\"", NODE_SUFFIX "\""};
+    static const char *const own_names[] = {"\"model_loading_", "\"session_initialization\"",
+                                            NODE_SUFFIX "\""};
     if (input->is_folder)
         return false;
     const char *text = input->window.items + mark_length(input);
@@ -81,7 +82,8 @@ static bool name_node(Profiler *profiler, const JsonValue *name, const JsonValue
 }
 
 static void place_on_gpu(Profiler *profiler, Event *event, const JsonValue *args) {
-    static const char *const grid[] = {"grid_x", "grid_y", "grid_z"}, *const block[] = {"block_x", "block_y", "block_z"};
+    static const char *const grid[] = {"grid_x", "grid_y", "grid_z"}, *const block[] = {"block_x", "block_y",
+                                                                                        "block_z"};
     Trace *trace = profiler->trace;
     event->kind = text_after(buffer_text(&profiler->name), "Memcpy") ? EVENT_COPY : EVENT_KERNEL;
     event->track = trace_stream(trace, profiler->place.process, trace_device(trace, 0, 0, 0), 0,
@@ -97,8 +99,9 @@ static void place_on_gpu(Profiler *profiler, Event *event, const JsonValue *args
 
 static bool read_times(const JsonValue *object, int64_t origin, Event *event) {
     int64_t start, duration;
-    if (!json_scaled(json_member(object, "ts"), 3, &start) || !json_scaled(json_member(object, "dur"), 3, &duration) ||
-        start < 0 || duration < 0 || start > LONGEST_PROFILE_NS / 2 || duration > LONGEST_PROFILE_NS / 2)
+    if (!json_scaled(json_member(object, "ts"), 3, &start) ||
+        !json_scaled(json_member(object, "dur"), 3, &duration) || start < 0 || duration < 0 ||
+        start > LONGEST_PROFILE_NS / 2 || duration > LONGEST_PROFILE_NS / 2)
         return false;
     *event = (Event){.start = origin + start, .end = origin + start + duration, .kind = EVENT_RANGE};
     return true;
@@ -128,7 +131,8 @@ static void read_event(Profiler *profiler, const JsonValue *object) {
     if (json_is(category, "Kernel"))
         place_on_gpu(profiler, &event, args);
     else
-        event.track = trace_thread(trace, profiler->place.process, json_integer(json_member(object, "tid"), 0));
+        event.track =
+            trace_thread(trace, profiler->place.process, json_integer(json_member(object, "tid"), 0));
     event.name = trace_string(trace, buffer_text(&profiler->name));
     trace_add(trace, event);
     profiler->events++;
@@ -165,13 +169,16 @@ static bool read_profile(Input *input, Trace *trace, Error *error) {
     Profiler profiler = {.trace = trace, .json.input = input, .place = {NO_ID, 0, 0, INT64_MAX}};
     read_events(&profiler);
     if (!profiler.events)
-        return error_set(error, "%s: an ONNX Runtime profile with no whole event; check that its session ended",
+        return error_set(error,
+                         "%s: an ONNX Runtime profile with no whole event; check that its session ended",
                          input->path);
     trace->run.complete &= !profiler.is_cut;
-    trace_anomaly(trace, "truncated", profiler.is_cut, "The file ends early. The events before the cut were read.");
+    trace_anomaly(trace, "truncated", profiler.is_cut,
+                  "The file ends early. The events before the cut were read.");
     trace_anomaly(trace, "malformed-event", profiler.damaged, "Events that could not be read were left out.");
-    trace_anomaly(trace, "onnx-gpu-unlinked", profiler.gpu_operations,
-                  "ONNX Runtime's profile has no launch calls, so GPU work is named by its kernels and not by its nodes.");
+    trace_anomaly(
+        trace, "onnx-gpu-unlinked", profiler.gpu_operations,
+        "ONNX Runtime's profile has no launch calls, so GPU work is named by its kernels and not by its nodes.");
     return true;
 }
 

@@ -117,7 +117,8 @@ static void add_window(const SpoolGaps *gaps, Trace *trace, const SpoolPlan *pla
     trace_anomaly(
         trace, "empty-window", 1, "Nothing happened in the part of the run that was recorded%s%s%s%s.",
         plan->delay_ns ? "; try a shorter --delay" : "", plan->duration_ns ? "; try a longer --duration" : "",
-        plan->iterations ? "; --iterations needs NVTX push/pop ranges named 'iteration', or optimizer steps" : "",
+        plan->iterations ? "; --iterations needs NVTX push/pop ranges named 'iteration', or optimizer steps"
+                         : "",
         plan->profiler_api ? "; --profiler-api needs a call of cudaProfilerStart" : "");
 }
 

@@ -36,9 +36,10 @@ static void read_node_file(ProcessReader *reader, const char *name, int64_t orig
         is_whole = !input.is_folder && onnx_runtime_read_nodes(&input, reader->trace, place);
         input_close(&input);
     }
-    trace_anomaly(reader->trace, "onnx-nodes-lost", !is_whole,
-                  "Nodes of ONNX Runtime are missing: it writes them when a session ends, and the process was "
-                  "killed first, is still running, or filled the spool's disk.");
+    trace_anomaly(
+        reader->trace, "onnx-nodes-lost", !is_whole,
+        "Nodes of ONNX Runtime are missing: it writes them when a session ends, and the process was "
+        "killed first, is still running, or filled the spool's disk.");
     free(path);
 }
 
@@ -59,7 +60,8 @@ static bool is_step_mark(const Trace *trace, const Event *event) {
 }
 
 static bool has_own_iterations(const Trace *trace, size_t first_event) {
-    for (const Event *event = trace->events.items + first_event; event <= array_last(&trace->events); event++) {
+    for (const Event *event = trace->events.items + first_event; event <= array_last(&trace->events);
+         event++) {
         const char *name = trace_text(trace, event->name);
         if (event->kind == EVENT_RANGE && (!strcmp(name, "iteration") || text_after(name, "ProfilerStep#")))
             return true;
@@ -98,15 +100,17 @@ void python_add_iterations(Trace *trace, size_t first_event) {
 
 /* Looks at the options before the script, the module or the code. */
 void python_check_command(Trace *trace, const char *command) {
-    const char *word = command + strcspn(command, " "), *slash = memrchr(command, '/', (size_t)(word - command));
+    const char *word = command + strcspn(command, " "),
+               *slash = memrchr(command, '/', (size_t)(word - command));
     if (!text_after(slash ? slash + 1 : command, "python"))
         return;
     while (text_after(word, " -") && word[2] != '-') {
         const char *letter = word + 2 + strspn(word + 2, "bBdiOPqRsuvx");
         if (*letter && strchr("EIS", *letter)) {
-            trace_anomaly(trace, "python-isolated", 1,
-                          "Python was started with -%c, which keeps out the hook that names layers; leave it off.",
-                          *letter);
+            trace_anomaly(
+                trace, "python-isolated", 1,
+                "Python was started with -%c, which keeps out the hook that names layers; leave it off.",
+                *letter);
             return;
         }
         if (*letter == 'c' || *letter == 'm')

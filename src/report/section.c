@@ -207,11 +207,11 @@ static void build_op_types(Report *report) {
 
 static void build_layers(Report *report) {
     static const Field fields[] = {
-        {"name", "Layer"},        {"type", "Type"},           {"category", NULL},
-        {"network", "Network"},   {"source", NULL},           {"calls", "Calls"},
-        {"gpu_ns", "GPU"},        {"cpu_ns", "CPU"},          {"shape", NULL},
-        {"flops_per_call", NULL}, {"flops_per_second", NULL}, {"backward_gpu_ns", NULL},
-        {"backward_cpu_ns", NULL}, {"parameters", NULL}, {"provider", NULL}};
+        {"name", "Layer"},         {"type", "Type"},           {"category", NULL},
+        {"network", "Network"},    {"source", NULL},           {"calls", "Calls"},
+        {"gpu_ns", "GPU"},         {"cpu_ns", "CPU"},          {"shape", NULL},
+        {"flops_per_call", NULL},  {"flops_per_second", NULL}, {"backward_gpu_ns", NULL},
+        {"backward_cpu_ns", NULL}, {"parameters", NULL},       {"provider", NULL}};
     Section *section = BEGIN(report, SECTION_LAYERS, "Layers", fields);
     share_by_time(report, section);
     /* One device's time is not that of all the layer's calls. */
@@ -230,7 +230,8 @@ static void build_layers(Report *report) {
                 number(all_devices ? layer_flops_per_second(layer, total->calls, total->gpu_ns) : UNKNOWN),
                 gpu_duration(report, total->phase_gpu_ns[PHASE_BACKWARD]),
                 duration(total->phase_cpu_ns[PHASE_BACKWARD]),
-                number(layer->has_parameters ? layer->parameters : UNKNOWN), name_or_null(report, layer->provider));
+                number(layer->has_parameters ? layer->parameters : UNKNOWN),
+                name_or_null(report, layer->provider));
     }
 }
 
