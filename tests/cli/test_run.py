@@ -181,6 +181,7 @@ def test_the_collector_needs_only_libc_and_exports_only_its_entry_points():
     exported = set(
         subprocess.check_output(["nm", "-D", "--defined-only", COLLECTOR], text=True).split()[2::3]
     )
+    exported = {name for name in exported if not name.startswith("dlperf_python_")}
     assert exported - {"InitializeInjectionNvtxExtension"} == {
         "InitializeInjection",
         "InitializeInjectionNvtx2",

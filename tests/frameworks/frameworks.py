@@ -12,7 +12,7 @@ from support import PROGRAM, report
 
 PROGRAMS = Path(__file__).parent / "programs"
 # The same on a machine with a GPU as on one without, and the same sums in every run.
-ENVIRONMENT = {"CUDA_VISIBLE_DEVICES": "", "OMP_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": "1"}
+ENVIRONMENT = {"CUDA_VISIBLE_DEVICES": "", "OMP_NUM_THREADS": "1"}
 
 
 @dataclass
