@@ -18,7 +18,7 @@ CREATE TABLE process (id INTEGER PRIMARY KEY, pid INT, rank INT, name INT, host 
 CREATE TABLE device (id INTEGER PRIMARY KEY, ordinal INT, uuid INT, host INT, name INT, input INT,
   multiprocessors INT, memory_bytes INT);
 CREATE TABLE track (id INTEGER PRIMARY KEY, process INT, device INT, number INT, context INT, name INT);
-CREATE TABLE counter (id INTEGER PRIMARY KEY, kind INT, device INT, peak INT, peak_time INT);
+CREATE TABLE counter (id INTEGER PRIMARY KEY, kind INT, device INT, peak INT, peak_time INT, name INT);
 CREATE TABLE lane (id INTEGER PRIMARY KEY, track INT, row_kind INT, depth INT, events INT, busy_ns INT);
 CREATE TABLE network (id INTEGER PRIMARY KEY, name INT, entry_name INT, calls INT, entry_ns INT, median_ns INT,
   median_latency_ns INT, median_queued_ns INT, median_cpu_ns INT, median_gpu_span_ns INT,
@@ -30,7 +30,7 @@ CREATE TABLE loop (id INTEGER PRIMARY KEY, name INT, depth INT, inferred INT, it
 -- Read by id as needed. A label is all that events share apart from time and place.
 CREATE TABLE label (id INTEGER PRIMARY KEY, name INT, title INT, kind INT, flags INT, row_kind INT,
   category INT, part INT, layer INT, detail INT, recorded INT, phase INT);
-CREATE TABLE detail (id INTEGER PRIMARY KEY, bytes INT, grid_x INT, grid_y INT, grid_z INT,
+CREATE TABLE detail (id INTEGER PRIMARY KEY, bytes INT, flops INT, grid_x INT, grid_y INT, grid_z INT,
   block_x INT, block_y INT, block_z INT, registers INT, shared_bytes INT, shapes INT, domain INT, captured_in INT);
 CREATE TABLE captured_range (id INTEGER PRIMARY KEY, name INT, detail INT, outer_range INT, instance INT);
 CREATE TABLE layer (id INTEGER PRIMARY KEY, name INT, type INT, category INT, source INT, network INT, shape INT,

@@ -170,24 +170,30 @@ typedef struct {
     StringId name;
 } Track;
 
-/* In bytes in use, milliwatts, MHz and degrees Celsius. */
+/* In bytes in use, milliwatts, MHz and degrees Celsius. The last two have names, and the last is in
+ * thousandths. */
 typedef enum {
     COUNTER_MEMORY,
     COUNTER_POWER,
     COUNTER_CLOCK,
     COUNTER_TEMPERATURE,
+    COUNTER_BYTES,
+    COUNTER_NUMBER,
     COUNTER_KIND_COUNT
 } CounterKind;
 
-/* A quantity of one device that changes in steps. */
+extern const char *const counter_titles[COUNTER_KIND_COUNT];
+
+/* A quantity that changes in steps. One with a name need not have a device. */
 typedef struct {
     uint32_t kind, device;
     int64_t peak, peak_time;
+    StringId name;
 } Counter;
 
 /* What only some events have. Zero means unknown. Interned by its bytes, so it has no padding. */
 typedef struct {
-    int64_t bytes;
+    int64_t bytes, flops;
     uint32_t grid[3], block[3];
     uint32_t registers, shared_bytes;
     StringId shapes;              /* "[4,3,224,224] [768]" */

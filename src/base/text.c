@@ -69,6 +69,19 @@ void text_append_safe(Buffer *buffer, const char *text) {
         utf8_append(buffer, character);
 }
 
+void text_append_json(Buffer *out, const char *text) {
+    array_push(out, '"');
+    for (uint32_t character; (character = utf8_next(&text));) {
+        if (character == '"' || character == '\\')
+            array_push(out, '\\');
+        if (character_is_unsafe(character))
+            buffer_printf(out, "\\u%04x", (unsigned)character);
+        else
+            utf8_append(out, character);
+    }
+    array_push(out, '"');
+}
+
 int text_append_clipped(Buffer *buffer, const char *text, int width, const char *cut_mark) {
     int mark_width = text_width(cut_mark);
     bool marked = width > mark_width && text_width(text) > width;

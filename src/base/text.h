@@ -18,6 +18,9 @@ int character_width(uint32_t character);
 
 int text_width(const char *text);
 void text_append_safe(Buffer *buffer, const char *text);
+/* In quotes. Unsafe characters are escaped and not dropped: a parser gets the exact name, a terminal nothing
+ * harmful. */
+void text_append_json(Buffer *out, const char *text);
 /* Appends at most `width` columns, ending in `cut_mark` if some were left out. Returns the columns used. */
 int text_append_clipped(Buffer *buffer, const char *text, int width, const char *cut_mark);
 

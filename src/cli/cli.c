@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { WIDTH_IN_A_FILE = 110 };
@@ -104,4 +105,22 @@ char *profile_name_for(const char *path) {
     }
     return end > start ? memory_format("%.*s.dlperf", (int)MIN(end - start, 200), path + start)
                        : memory_copy_string("profile.dlperf");
+}
+
+static bool same_file(const char *path, const char *other) {
+    struct stat a, b;
+    return !stat(path, &a) && !stat(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+bool check_inputs(const char *const *inputs, size_t count, const char *output, Error *error) {
+    for (size_t i = 0; i < count; i++) {
+        if (output && same_file(inputs[i], output))
+            return error_set(error, "%s: the output would replace an input; choose another name with -o",
+                             output);
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (same_file(inputs[i], inputs[earlier]))
+                return error_set(error, "%s: given twice, which would count it twice; give it once",
+                                 inputs[i]);
+    }
+    return true;
 }

@@ -15,6 +15,7 @@ typedef struct {
 
 extern const Command run_command, view_command, import_command, report_command, doctor_command;
 extern const Command diff_command;
+extern const Command export_command;
 
 /* getopt_long, except that it handles --help and mistakes itself and exits. */
 int next_option(const Command *command, int argc, char **argv, const char *short_options,
@@ -25,6 +26,8 @@ int choose_word(const Command *command, const char *option, const char *word, co
                 int count);
 /* The one operand that must follow the options. */
 const char *single_file(const Command *command, int argc, char **argv);
+/* Fails if a file is given twice, or is also the output, which may be NULL. */
+bool check_inputs(const char *const *inputs, size_t count, const char *output, Error *error);
 
 /* Tells the user, and returns `status`. */
 int fail(const Error *error, int status);

@@ -1,26 +1,6 @@
 #include "cli/cli.h"
 #include "profile/convert.h"
 
-#include <sys/stat.h>
-
-static bool same_file(const char *path, const char *other) {
-    struct stat a, b;
-    return !stat(path, &a) && !stat(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
-static bool check_inputs(const char *const *inputs, size_t count, const char *output, Error *error) {
-    for (size_t i = 0; i < count; i++) {
-        if (output && same_file(inputs[i], output))
-            return error_set(error, "%s: the output would replace an input; choose another name with -o",
-                             output);
-        for (size_t earlier = 0; earlier < i; earlier++)
-            if (same_file(inputs[i], inputs[earlier]))
-                return error_set(error, "%s: given twice, which would count it twice; give it once",
-                                 inputs[i]);
-    }
-    return true;
-}
-
 static int import(int argc, char **argv) {
     static const struct option options[] = {
         {"output", required_argument, NULL, 'o'},

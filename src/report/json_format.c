@@ -3,20 +3,6 @@
 
 #include <inttypes.h>
 
-/* Unsafe characters are escaped and not dropped: a parser gets the exact name, a terminal nothing harmful. */
-static void append_string(Buffer *out, const char *text) {
-    array_push(out, '"');
-    for (uint32_t character; (character = utf8_next(&text));) {
-        if (character == '"' || character == '\\')
-            array_push(out, '\\');
-        if (character_is_unsafe(character))
-            buffer_printf(out, "\\u%04" PRIx32, character);
-        else
-            utf8_append(out, character);
-    }
-    array_push(out, '"');
-}
-
 void append_exact(Buffer *out, const Value *value) {
     if (value->type == VALUE_NUMBER || value->type == VALUE_DURATION)
         buffer_printf(out, "%" PRId64, value->number);
@@ -27,7 +13,7 @@ void append_exact(Buffer *out, const Value *value) {
     else if (value->type == VALUE_LIST)
         buffer_printf(out, "[%s]", value->text);
     else if (value->type == VALUE_TEXT)
-        append_string(out, value->text);
+        text_append_json(out, value->text);
     else
         buffer_append_string(out, "null");
 }

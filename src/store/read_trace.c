@@ -156,8 +156,10 @@ static void restore_counters(Restorer *restorer) {
     const Catalog *catalog = restorer->catalog;
     for (uint32_t id = 0; id < catalog->counters.count; id++) {
         const Counter *stored = &catalog->counters.items[id];
-        uint32_t counter = trace_counter(restorer->trace, stored->kind,
-                                         mapped(restorer, &restorer->devices, stored->device));
+        uint32_t device =
+            stored->device == NO_ID ? NO_ID : mapped(restorer, &restorer->devices, stored->device);
+        uint32_t counter =
+            trace_named_counter(restorer->trace, stored->kind, device, string_of(restorer, stored->name));
         sqlite3_stmt *query = READER_QUERY(
             restorer->profile, NULL,
             "SELECT time_ns, peak, value FROM counter_step WHERE counter = ? AND time_ns BETWEEN 0 "

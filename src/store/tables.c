@@ -70,9 +70,10 @@ const Table track_table = TABLE("track", Track, track_columns);
 
 static const Column counter_columns[] = {
     LIMITED(Counter, kind, ID, COUNTER_KIND_COUNT),
-    LIMITED(Counter, device, ID, IN_DEVICES),
+    LIMITED(Counter, device, OPTIONAL_ID, IN_DEVICES),
     FIELD(Counter, peak, AMOUNT),
     FIELD(Counter, peak_time, AMOUNT),
+    FIELD(Counter, name, U32),
 };
 const Table counter_table = TABLE("counter", Counter, counter_columns);
 
@@ -123,6 +124,7 @@ const Table label_table = TABLE("label", Label, label_columns);
 
 static const Column detail_columns[] = {
     FIELD(Detail, bytes, I64),
+    FIELD(Detail, flops, I64),
     NAMED("grid_x", Detail, grid[0], U32, 0),
     NAMED("grid_y", Detail, grid[1], U32, 0),
     NAMED("grid_z", Detail, grid[2], U32, 0),

@@ -74,7 +74,8 @@ static void number_devices(Trace *trace) {
         if (track->device != NO_ID)
             track->device = ids[track->device];
     array_each (counter, &trace->counters)
-        counter->device = ids[counter->device];
+        if (counter->device != NO_ID)
+            counter->device = ids[counter->device];
     array_free(&used);
     free(ids);
 }
@@ -89,8 +90,10 @@ static int by_counter_and_time(const void *left, const void *right) {
 /* Samples from outside the events' time move to its edges, so that none of the peak is lost. */
 static void settle_counters(Trace *trace) {
     bool *used = memory_new(trace->counters.count, sizeof *used);
-    array_each (sample, &trace->samples)
-        used[sample->counter] = trace->counters.items[sample->counter].device != NO_ID;
+    array_each (sample, &trace->samples) {
+        const Counter *counter = &trace->counters.items[sample->counter];
+        used[sample->counter] = counter->device != NO_ID || counter->name;
+    }
     uint32_t *ids = keep_used(trace->counters.items, &trace->counters.count, sizeof(Counter), used);
     array_sort(&trace->samples, by_counter_and_time);
     int64_t origin = trace->run.origin_ns;

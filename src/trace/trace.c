@@ -70,10 +70,14 @@ uint32_t trace_thread(Trace *trace, uint32_t process, int64_t thread_id) {
 }
 
 uint32_t trace_counter(Trace *trace, CounterKind kind, uint32_t device) {
+    return trace_named_counter(trace, kind, device, 0);
+}
+
+uint32_t trace_named_counter(Trace *trace, CounterKind kind, uint32_t device, StringId name) {
     array_each (counter, &trace->counters)
-        if (counter->kind == kind && counter->device == device)
+        if (counter->kind == kind && counter->device == device && counter->name == name)
             return (uint32_t)(counter - trace->counters.items);
-    array_push(&trace->counters, (Counter){.kind = kind, .device = device});
+    array_push(&trace->counters, (Counter){.kind = kind, .device = device, .name = name});
     return (uint32_t)trace->counters.count - 1;
 }
 

@@ -79,9 +79,10 @@ uint32_t trace_thread(Trace *trace, uint32_t process, int64_t thread_id);
 uint32_t trace_stream(Trace *trace, uint32_t process, uint32_t device, uint32_t context, int64_t stream_id);
 
 uint32_t trace_counter(Trace *trace, CounterKind kind, uint32_t device);
+uint32_t trace_named_counter(Trace *trace, CounterKind kind, uint32_t device, StringId name);
 
 /* The counter has this value from `time` on. Samples with equal times keep their order. They do not
- * stretch the profile, and those of a device with no events are dropped. */
+ * stretch the profile, and those of a device with no events are dropped unless the counter has a name. */
 void trace_sample(Trace *trace, uint32_t counter, int64_t time, int64_t value);
 /* An event that ends before it starts is counted as an anomaly and left out. */
 void trace_add(Trace *trace, Event event);

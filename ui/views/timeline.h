@@ -60,7 +60,7 @@ void timeline_draw_header(Timeline *timeline, Canvas *canvas);
 void timeline_draw_lanes(Timeline *timeline, Canvas *canvas, const Line *line, int y, bool thrifty);
 void timeline_draw_counter(const Timeline *timeline, Canvas *canvas, uint32_t id, int y);
 void timeline_describe_counter(const Timeline *timeline, Pen *pen, uint32_t id);
-extern const char *const counter_titles[COUNTER_KIND_COUNT];
+const char *timeline_counter_title(const Timeline *timeline, uint32_t id);
 
 /* The mark, or else the view without the margin that fitting added, which depends on the screen's width. */
 static inline TimeRange timeline_summary_range(const Timeline *timeline) {

@@ -7,12 +7,19 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-const char *const counter_titles[] = {"Memory", "Power", "Clock", "Temperature"};
+const char *timeline_counter_title(const Timeline *timeline, uint32_t id) {
+    const Counter *counter = &timeline->catalog->counters.items[id];
+    return counter->name ? profile_string(timeline->profile, counter->name) : counter_titles[counter->kind];
+}
 
 static Figure format_counter(CounterKind kind, int64_t value) {
-    if (kind == COUNTER_MEMORY)
+    if (kind == COUNTER_MEMORY || kind == COUNTER_BYTES)
         return format_bytes(value);
     Figure figure;
+    if (kind == COUNTER_NUMBER) {
+        snprintf(figure.text, sizeof figure.text, "%.15g", (double)value / 1000);
+        return value % 1000 ? figure : format_count(value / 1000);
+    }
     snprintf(figure.text, sizeof figure.text, "%" PRId64 " %s",
              kind == COUNTER_POWER ? (value + 500) / 1000 : value,
              kind == COUNTER_POWER   ? "W"
@@ -55,7 +62,7 @@ void timeline_describe_counter(const Timeline *timeline, Pen *pen, uint32_t id) 
     int64_t *peaks = memory_new((size_t)timeline->viewport.columns, sizeof *peaks);
     int64_t highest = read_peaks(timeline, id, peaks);
     free(peaks);
-    pen_write(pen, ROLE_STRONG, counter_titles[counter->kind]);
+    pen_write(pen, ROLE_STRONG, timeline_counter_title(timeline, id));
     pen_write(pen, ROLE_DIM, "  peak in view ");
     pen_write(pen, ROLE_TEXT, highest < 0 ? "unknown" : format_counter(counter->kind, highest).text);
     pen_write(pen, ROLE_DIM, "  peak of the run ");

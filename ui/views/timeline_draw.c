@@ -78,7 +78,7 @@ static void draw_lines(Timeline *timeline, Canvas *canvas, bool thrifty) {
         int y = area.y + (int)(i - timeline->top);
         bool at_cursor = i == timeline->cursor;
         if (line->counter != NO_ID) {
-            draw_gutter(canvas, y, " ", counter_titles[timeline->catalog->counters.items[line->counter].kind],
+            draw_gutter(canvas, y, " ", timeline_counter_title(timeline, line->counter),
                         at_cursor ? ROLE_ACCENT : ROLE_TEXT);
             timeline_draw_counter(timeline, canvas, line->counter, y);
         } else if (line->row) {

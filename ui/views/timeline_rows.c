@@ -64,6 +64,21 @@ static int compare_stream_rows(const void *left, const void *right, void *contex
     return a_number != b_number ? COMPARE(a_number, b_number) : COMPARE(a->track, b->track);
 }
 
+static void add_counters(Group *group, const Catalog *catalog) {
+    for (uint32_t id = 0; id < catalog->counters.count; id++)
+        if (catalog->counters.items[id].device == group->device)
+            array_push(&group->counters, id);
+}
+
+static void add_other_counters(Rows *rows, const Catalog *catalog) {
+    Group group = {.device = NO_ID};
+    add_counters(&group, catalog);
+    if (!group.counters.count)
+        return;
+    group.title = memory_copy_string("Counters");
+    array_push(&rows->groups, group);
+}
+
 static void add_device(Rows *rows, Profile *profile, uint32_t device) {
     const Catalog *catalog = profile_catalog(profile);
     Group group = {.device = device};
@@ -77,9 +92,7 @@ static void add_device(Rows *rows, Profile *profile, uint32_t device) {
     if (!group.rows.count)
         return;
     qsort_r(group.rows.items, group.rows.count, sizeof(Row), compare_stream_rows, (void *)catalog);
-    for (uint32_t id = 0; id < catalog->counters.count; id++)
-        if (catalog->counters.items[id].device == device)
-            array_push(&group.counters, id);
+    add_counters(&group, catalog);
     Buffer title = {0};
     describe_device(&title, profile, device);
     buffer_text(&title);
@@ -120,18 +133,21 @@ static void add_groups(Rows *rows, Profile *profile) {
         add_thread(rows, profile, &threads.items[leading++], false);
     for (uint32_t device = 0; device < catalog->devices.count; device++)
         add_device(rows, profile, device);
+    if (catalog->lanes.count)
+        add_other_counters(rows, catalog);
     for (size_t i = leading; i < threads.count; i++)
         add_thread(rows, profile, &threads.items[i], true);
     array_free(&threads);
 }
 
 static const Row *main_row(const Group *group) {
+    static const Row none;
     static const RowKind telling[] = {ROW_STREAM, ROW_LAYERS, ROW_FUNCTIONS, ROW_API};
     for (size_t i = 0; i < LENGTH(telling); i++)
         array_each (row, &group->rows)
             if (row->kind == telling[i])
                 return row;
-    return group->rows.items;
+    return group->rows.count ? group->rows.items : &none;
 }
 
 static void list_lines(Rows *rows) {
@@ -168,7 +184,8 @@ static void fold_groups_to_fit(Rows *rows, int height) {
         for (size_t i = rows->groups.count; i-- > 1;) {
             Group *group = &rows->groups.items[i];
             bool is_gpu = group->device != NO_ID;
-            if (!group->folded && is_gpu == folding_gpus && group->device && essential_lines(rows) > height)
+            if (!group->folded && group->rows.count && is_gpu == folding_gpus && group->device &&
+                essential_lines(rows) > height)
                 group->folded = true;
         }
     }
