@@ -106,7 +106,8 @@ LEFT JOIN layer ON layer.id = label.layer
 LEFT JOIN call ON call.id = event.call
 LEFT JOIN network ON network.id = call.owner
 LEFT JOIN iteration ON iteration.id = event.iteration
-LEFT JOIN loop ON loop.id = iteration.owner;
+LEFT JOIN loop ON loop.id = iteration.owner
+WHERE NOT label.flags & 64; -- FLAG_INFERRED
 
 CREATE VIEW kernels AS
 SELECT name, start_ns, end_ns, duration_ns, pid, rank, device, stream, correlation, layer, layer_type, network, call,

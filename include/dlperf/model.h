@@ -37,6 +37,8 @@ enum {
     FLAG_CAPTURED = 1 << 3,   /* its work went into a CUDA graph, and did not run then */
     FLAG_SEQUENCED = 1 << 4,  /* see event_set_sequence */
     /* Set by analysis. */
+    FLAG_INFERRED = 1 << 6, /* an iteration that loop inference added: not one of the trace's events */
+    FLAG_BLOCK = 1 << 7,    /* of an inferred loop within one step */
     FLAG_PREDICT = 1 << 8,
     FLAG_ITERATION = 1 << 9,
     FLAG_LAYER = 1 << 10,         /* its exclusive time is its layer's CPU time */
@@ -277,9 +279,13 @@ typedef struct {
     Measure total;
 } Network;
 
+/* Blocks repeat within one step, as a network's layers do, and are never the main loop.
+ * Events belong to the step and not to the block. */
+typedef enum { LOOP_ANNOTATED, LOOP_OF_STEPS, LOOP_OF_BLOCKS } LoopInference;
+
 typedef struct {
     StringId name;
-    uint32_t depth, inferred;
+    uint32_t depth, inferred; /* a LoopInference */
     int64_t iterations, warmup, total_ns;
     int64_t last_number;              /* the iterations of one process, where several run the loop */
     int64_t median_ns, gpu_median_ns; /* without warm-up; UNKNOWN with no iterations */

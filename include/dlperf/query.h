@@ -77,3 +77,12 @@ static inline const Track *catalog_lane_track(const Catalog *catalog, uint32_t l
 static inline const Process *catalog_lane_process(const Catalog *catalog, uint32_t lane) {
     return &catalog->processes.items[catalog_lane_track(catalog, lane)->process];
 }
+
+/* A block's events are those begun or launched during it in its process. */
+static inline bool block_holds(const Catalog *catalog, const Scope *block, const StoredEvent *event) {
+    bool on_gpu = catalog_lane_track(catalog, event->lane)->device != NO_ID;
+    Place origin = on_gpu ? event->parent : (Place){event->lane, event->start};
+    return origin.lane != NO_ID && origin.start >= block->start && origin.start < block->end &&
+           catalog_lane_process(catalog, origin.lane)->id_space ==
+               catalog_lane_process(catalog, block->lane)->id_space;
+}

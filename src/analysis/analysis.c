@@ -60,6 +60,7 @@ void analyse(Analysis *analysis, Trace *trace, const Rules *rules) {
     prepare(analysis);
     nest_host_events(analysis);
     join_launches(analysis);
+    infer_loops(analysis, rules);
     attribute_events(analysis, rules);
     progress_report("analysing", 1, STAGES);
     connect_scopes(analysis);

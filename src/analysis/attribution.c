@@ -169,6 +169,8 @@ static void open_loop_or_iteration(Walker *walker, uint32_t id, const Meaning *m
     uint32_t loop = in_loop_range ? range->id : loop_for(walker, meaning->loop);
     open_range(walker, STACK_ITERATIONS, id, meaning, add_scope(walker, SCOPE_ITERATION, id, loop));
     label->flags |= FLAG_ITERATION;
+    if (label->flags & FLAG_INFERRED)
+        walker->analysis->loops.items[loop].inferred = label->flags & FLAG_BLOCK ? LOOP_OF_BLOCKS : LOOP_OF_STEPS;
 }
 
 /* Every layer range is labelled a leaf at first, and the one around it loses that. */

@@ -179,6 +179,12 @@ static void read_meaning(const Meanings *meanings, Meaning *meaning, const Event
     };
     const char *name = trace_text(meanings->trace, event->name);
     *meaning = (Meaning){.name = event->name, .title = event->name, .category = CATEGORY_OTHER};
+    if (event->flags & FLAG_INFERRED) {
+        meaning->is_iteration = true;
+        meaning->loop = event->name;
+        meaning->row = ROW_LOOPS;
+        return;
+    }
     if (event->kind == EVENT_RANGE || event->kind == EVENT_OPERATOR) {
         read_range(meanings, meaning, event->kind, trace_text(meanings->trace, domain));
         return;
@@ -198,7 +204,7 @@ static void read_meaning(const Meanings *meanings, Meaning *meaning, const Event
 
 const Meaning *meaning_of(Meanings *meanings, const Event *event) {
     StringId domain = trace_event_detail(meanings->trace, event)->domain;
-    const uint32_t key[] = {event->name, event->kind, domain};
+    const uint32_t key[] = {event->name, event->kind, domain, event->flags & FLAG_INFERRED};
     uint32_t id = pool_intern(&meanings->keys, key, sizeof key);
     if (id == meanings->known.count) {
         Meaning *meaning = arena_new(&meanings->arena, sizeof *meaning);

@@ -15,6 +15,8 @@ static uint32_t main_network(const Analysis *analysis) {
 static uint32_t main_loop(const Analysis *analysis) {
     const Loop *best = NULL, *repeating = NULL;
     array_each (loop, &analysis->loops) {
+        if (loop->inferred == LOOP_OF_BLOCKS)
+            continue;
         if (loop->iterations && (!best || loop->total_ns > best->total_ns))
             best = loop;
         if (loop->last_number > 1 && (!repeating || loop->total_ns > repeating->total_ns))

@@ -5,6 +5,8 @@
 
 void nest_host_events(Analysis *analysis);
 void join_launches(Analysis *analysis);
+/* Adds a range for each iteration of the loops that it finds, which renumbers the events. */
+void infer_loops(Analysis *analysis, const Rules *rules);
 /* Labels every event, and finds the layers, predict calls and iterations. */
 void attribute_events(Analysis *analysis, const Rules *rules);
 /* Numbers the scopes, and brings loop-less threads and GPU work into the iterations. */
@@ -13,6 +15,10 @@ void pack_lanes(Analysis *analysis);
 /* Measures the scopes, and sums up the networks and loops. */
 void measure_scopes(Analysis *analysis, const Rules *rules);
 void outline_profile(Analysis *analysis);
+
+typedef ARRAY(Event) EventArray;
+
+void insert_events(Analysis *analysis, EventArray *added);
 
 typedef struct {
     size_t first, end;

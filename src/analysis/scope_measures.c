@@ -59,6 +59,24 @@ static void measure_iterations(Analysis *analysis, Measurer *measurer) {
     free(starts);
 }
 
+/* Once measured, a block hands its events to the step around it, which is what "iteration" means to users. */
+static void empty_blocks(Analysis *analysis) {
+    const ScopeArray *iterations = &analysis->scopes[SCOPE_ITERATION];
+    uint32_t *steps = memory_new(iterations->count, sizeof *steps);
+    bool any = false;
+    array_each (iteration, iterations) {
+        bool is_block = analysis->loops.items[iteration->owner].inferred == LOOP_OF_BLOCKS;
+        steps[iteration->id] = is_block ? iteration->iteration : iteration->id;
+        any |= is_block;
+    }
+    for (size_t id = 0; any && id < analysis->trace->events.count; id++)
+        if (analysis->links[id].iteration != NO_ID && !(analysis_event(analysis, id)->flags & FLAG_BLOCK))
+            analysis->links[id].iteration = steps[analysis->links[id].iteration];
+    array_each (call, &analysis->scopes[SCOPE_CALL])
+        call->iteration = call->iteration == NO_ID ? NO_ID : steps[call->iteration];
+    free(steps);
+}
+
 /* `known` is that of an earlier event, which spares the walk through a deep stack. */
 static uint32_t outermost_annotation(const Analysis *analysis, uint32_t event, uint32_t known) {
     if (known != NO_ID && analysis_event(analysis, known)->track == analysis_event(analysis, event)->track &&
@@ -105,6 +123,8 @@ static void measure_calls(Analysis *analysis, Measurer *measurer) {
 /* The median cannot exceed itself, so some iterations always remain. */
 static void mark_warmup(Analysis *analysis, const Loop *loop, const ScopeList *iterations,
                         const Rules *rules) {
+    if (loop->inferred == LOOP_OF_BLOCKS)
+        return;
     bool warming = false;
     array_each (item, iterations) {
         Scope *iteration = &analysis->scopes[SCOPE_ITERATION].items[(*item)->id];
@@ -117,6 +137,7 @@ static void mark_warmup(Analysis *analysis, const Loop *loop, const ScopeList *i
 void measure_scopes(Analysis *analysis, const Rules *rules) {
     Measurer measurer = {0};
     measure_iterations(analysis, &measurer);
+    empty_blocks(analysis);
     measure_calls(analysis, &measurer);
     measurer_free(&measurer);
 

@@ -108,7 +108,7 @@ void tally_add(Tally *tally, const TallyEvent *event) {
         add_name(tally, NAMES_KERNELS, label->name, duration);
     else if (kind_is_api_call(label->kind))
         add_name(tally, NAMES_API_CALLS, label->name, duration);
-    else if (kind_is_host_range(label->kind))
+    else if (kind_is_host_range(label->kind) && !(label->flags & FLAG_INFERRED))
         add_name(tally, NAMES_RANGES, label->name, duration);
 
     if (kind_is_gpu_operation(label->kind))

@@ -89,10 +89,17 @@ static void choose_calls(Narrowing *narrowing) {
         fit_window(narrowing, calls);
 }
 
+static bool in_iterations(const Narrowing *narrowing, const StoredEvent *event) {
+    const ScopeArray *chosen = &narrowing->scopes[SCOPE_ITERATION];
+    if (chosen->count && narrowing->catalog->loops.items[chosen->items->owner].inferred == LOOP_OF_BLOCKS)
+        return block_holds(narrowing->catalog, chosen->items, event);
+    return holds(chosen, event->iteration);
+}
+
 static bool visit(void *context, const StoredEvent *event) {
     Narrowing *narrowing = context;
     if ((narrowing->by_call && !holds(&narrowing->scopes[SCOPE_CALL], event->call)) ||
-        (narrowing->by_iteration && !holds(&narrowing->scopes[SCOPE_ITERATION], event->iteration)))
+        (narrowing->by_iteration && !in_iterations(narrowing, event)))
         return true;
     const Label *label = profile_label(narrowing->profile, event->label);
     const Lane *lane = &narrowing->catalog->lanes.items[event->lane];

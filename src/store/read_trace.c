@@ -140,6 +140,8 @@ static bool restore_event(void *context, const StoredEvent *stored) {
                                                 .flags = label->flags & READER_FLAGS});
     }
     Event event = restorer->labelled.items[index];
+    if (event.flags & FLAG_INFERRED)
+        return true;
     if ((event.kind >= EVENT_KERNEL) != (catalog_lane_track(catalog, stored->lane)->device != NO_ID))
         reader_fail(restorer->profile, "a label is inconsistent");
     event.start = stored->start + catalog->run.origin_ns;

@@ -7,7 +7,8 @@ static void adopt_selection(Timeline *timeline, const StoredEvent *event) {
     timeline->last_iteration = NO_ID;
     /* An iteration also owns what other threads launched during it. */
     Scope iteration;
-    if (profile_label(timeline->profile, event->label)->flags & FLAG_ITERATION &&
+    bool is_block = profile_label(timeline->profile, event->label)->flags & FLAG_BLOCK;
+    if (!is_block && profile_label(timeline->profile, event->label)->flags & FLAG_ITERATION &&
         profile_scope(timeline->profile, SCOPE_ITERATION, event->iteration, &iteration)) {
         timeline->work = (GpuWork){iteration.measure.operations, iteration.measure.gpu_ns,
                                    iteration.gpu_start, iteration.gpu_end};

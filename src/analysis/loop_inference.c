@@ -1,0 +1,398 @@
+/* Finds loops that nobody annotated, and adds a range for each iteration, so that the later passes treat them
+ * like any other. In each process one thread gets them; its other threads join by time. */
+#include "analysis/loop_tokens.h"
+#include "analysis/passes.h"
+#include "base/buffer.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum {
+    MOST_LOOPS_IN_A_ROW = 4,
+    THREADS_TRIED = 3,
+    LETTERS = 26,
+    SHORTEST_BLOCK = 5, /* kernels, or with no GPU, ranges */
+    DEEPEST_NETWORK = 128, /* blocks */
+    /* An iteration costs as much to store as several events. Past these allowances it needs that many events
+     * of its own. */
+    FREE_STEPS = 50000,
+    EVENTS_FOR_A_STEP = 16,
+    FREE_BLOCKS = 10000,
+    EVENTS_FOR_A_BLOCK = 100,
+};
+
+typedef struct {
+    uint32_t track, process;
+    int64_t kernels, ranges, backward_ranges, first_kernel, end;
+    bool annotated, is_main;
+} Thread;
+
+/* The tokens from `first` to `end`, which are over by the time `until`. */
+typedef struct {
+    size_t first, end;
+    int64_t until;
+} Window;
+
+typedef ARRAY(Window) WindowArray;
+typedef ARRAY(Repeat) RepeatArray;
+
+typedef struct {
+    Analysis *analysis;
+    Tokenizer tokenizer;
+    RepeatFinder finder;
+    TokenArray tokens; /* of the thread at hand */
+    const Thread *thread, *threads, *threads_end; /* the last two are its process's */
+    int64_t process_kernels;
+    Pool block_anchors;
+    EventArray added;
+} Inference;
+
+static const Event *token_event(const Inference *inference, size_t token) {
+    return analysis_event(inference->analysis, inference->tokens.items[token].event);
+}
+
+static Slice thread_launches(const Analysis *analysis, uint32_t track) {
+    size_t next = analysis->track_starts[track + 1];
+    return (Slice){launches_during(analysis, (uint32_t)analysis->track_starts[track]).first,
+                   track + 1 < analysis->trace->tracks.count ? launches_during(analysis, (uint32_t)next).first
+                                                             : analysis->launches.count};
+}
+
+static size_t repetitions(const Repeat *repeat) {
+    return repeat->cuts.count - 1;
+}
+
+static void free_repeats(RepeatArray *repeats) {
+    array_each (repeat, repeats)
+        array_free(&repeat->cuts);
+    array_free(repeats);
+}
+
+/* The best repeat, and then others on either side of it. Their cuts count from `origin`. */
+static void find_repeats(Inference *inference, size_t origin, size_t first, size_t end, size_t least,
+                         size_t least_tokens, RepeatArray *found) {
+    Repeat repeat;
+    if (found->count == MOST_LOOPS_IN_A_ROW || end - first < MAX(least_tokens, 1) ||
+        !find_repeat(&inference->finder, inference->tokens.items + first, end - first, least, &repeat))
+        return;
+    size_t start = first + repeat.cuts.items[0], stop = first + *array_last(&repeat.cuts);
+    if (stop - start < least_tokens) {
+        array_free(&repeat.cuts);
+        return;
+    }
+    array_each (cut, &repeat.cuts)
+        *cut += (uint32_t)(first - origin);
+    array_push(found, repeat);
+    find_repeats(inference, origin, first, start, least, least_tokens, found);
+    find_repeats(inference, origin, stop, end, least, least_tokens, found);
+}
+
+static int64_t last_end(const Inference *inference, size_t first, size_t end) {
+    int64_t last = 0;
+    for (size_t token = first; token < end; token++)
+        last = MAX(last, token_event(inference, token)->end);
+    return last;
+}
+
+/* An iteration lasts until the next one starts. The last is given the usual time after its last token. */
+static Window iteration_of(const Inference *inference, Window around, const Repeat *repeat, size_t index) {
+    const uint32_t *cuts = repeat->cuts.items;
+    Window own = {around.first + cuts[index], around.first + cuts[index + 1], around.until};
+    if (own.end < around.end)
+        own.until = MIN(own.until, token_event(inference, own.end)->start);
+    if (index + 1 == repetitions(repeat) && index != repeat->typical) {
+        Window typical = iteration_of(inference, around, repeat, repeat->typical);
+        int64_t usual = MAX(typical.until - last_end(inference, typical.first, typical.end), 0);
+        own.until = MIN(own.until, last_end(inference, own.first, own.end) + usual);
+    }
+    return own;
+}
+
+/* After the range that holds nearly all of each iteration, if there is one. */
+static StringId name_of(Inference *inference, Window typical, const char *kind, uint32_t number) {
+    Trace *trace = inference->analysis->trace;
+    const Event *first = token_event(inference, typical.first);
+    const Event *late = token_event(inference, typical.end - 1 - (typical.end - typical.first) / 5);
+    Buffer name = {0};
+    if (kind_is_host_range(first->kind) && late->start < first->end) {
+        const char *title = trace_text(trace, meaning_of(&inference->tokenizer.meanings, first)->title);
+        size_t length = strlen(title);
+        while (length && (isdigit((unsigned char)title[length - 1]) || strchr(" _#.:=", title[length - 1])))
+            length--;
+        buffer_printf(&name, "inferred %.*s", (int)(length ? length : strlen(title)), title);
+    } else {
+        /* Letters, since a number after a name is the iteration's. */
+        buffer_printf(&name, "inferred %s%s", kind, number ? " " : "");
+        for (; number; number /= LETTERS)
+            buffer_printf(&name, "%c", 'A' + number % LETTERS);
+    }
+    StringId id = trace_string(trace, buffer_text(&name));
+    array_free(&name);
+    return id;
+}
+
+/* Appends the iterations to `windows`, if that is given. */
+static void add_loop(Inference *inference, Window around, const Repeat *repeat, StringId name, unsigned flags,
+                     WindowArray *windows) {
+    for (size_t index = 0; index < repetitions(repeat); index++) {
+        Window own = iteration_of(inference, around, repeat, index);
+        int64_t start = token_event(inference, own.first)->start;
+        if (own.until <= start)
+            continue;
+        array_push(&inference->added, (Event){start, own.until, name, 0, 0, inference->thread->track,
+                                              EVENT_RANGE, FLAG_INFERRED | flags});
+        if (windows)
+            array_push(windows, own);
+    }
+}
+
+static int64_t kernels_between(const Inference *inference, size_t first, size_t end) {
+    int64_t kernels = 0;
+    for (size_t token = first; token < end; token++)
+        kernels += (inference->tokens.items[token].traits & TOKEN_KERNEL) != 0;
+    return kernels;
+}
+
+static void add_block(Inference *inference, Window around, const Repeat *repeat) {
+    Window typical = iteration_of(inference, around, repeat, repeat->typical);
+    int64_t size = inference->process_kernels ? kernels_between(inference, typical.first, typical.end)
+                                              : (int64_t)(typical.end - typical.first);
+    if (size < SHORTEST_BLOCK || repetitions(repeat) < 3)
+        return;
+    uint32_t number = pool_intern(&inference->block_anchors, &repeat->anchor, sizeof repeat->anchor);
+    add_loop(inference, around, repeat, name_of(inference, typical, "block", number), FLAG_BLOCK, NULL);
+}
+
+static bool same_symbols(const Inference *inference, Window a, Window b) {
+    if (a.end - a.first != b.end - b.first)
+        return false;
+    for (size_t i = 0; i < a.end - a.first; i++)
+        if (inference->tokens.items[a.first + i].stem != inference->tokens.items[b.first + i].stem)
+            return false;
+    return true;
+}
+
+static size_t allowance(const Inference *inference, size_t free_iterations, size_t events_for_each) {
+    const size_t *starts = inference->analysis->track_starts + inference->thread->track;
+    return MAX(free_iterations, (starts[1] - starts[0]) / events_for_each);
+}
+
+/* In all of the iterations, or if that would be too many, in none. */
+static void add_blocks(Inference *inference, const WindowArray *iterations) {
+    size_t before = inference->added.count, most = allowance(inference, FREE_BLOCKS, EVENTS_FOR_A_BLOCK);
+    RepeatArray blocks = {0};
+    array_each (window, iterations) {
+        size_t tokens = window->end - window->first;
+        if (window == iterations->items || !same_symbols(inference, window[-1], *window)) {
+            free_repeats(&blocks);
+            find_repeats(inference, window->first, window->first, window->end, 3,
+                         MAX(tokens / 6, 3 * SHORTEST_BLOCK), &blocks);
+        }
+        array_each (block, &blocks)
+            add_block(inference, *window, block);
+        if (inference->added.count - before > most) {
+            inference->added.count = before;
+            break;
+        }
+    }
+    free_repeats(&blocks);
+}
+
+/* The innermost annotated iterations. */
+static WindowArray annotated_iterations(Inference *inference) {
+    const Analysis *analysis = inference->analysis;
+    const TokenArray *tokens = &inference->tokens;
+    WindowArray windows = {0};
+    size_t token = 0, track = inference->thread->track;
+    for (size_t id = analysis->track_starts[track]; id < analysis->track_starts[track + 1]; id++) {
+        const Event *event = analysis_event(analysis, id);
+        if ((event->kind != EVENT_RANGE && event->kind != EVENT_OPERATOR) || event->flags & FLAG_DETACHED ||
+            !name_facts(&inference->tokenizer, event)->is_iteration)
+            continue;
+        while (token < tokens->count && tokens->items[token].event < id)
+            token++;
+        if (windows.count && array_last(&windows)->until > event->start) {
+            array_last(&windows)->until = event->start;
+            windows.count -= event->end <= analysis_event(analysis, array_last(&windows)->end)->end;
+        }
+        array_push(&windows, (Window){token, id, event->end});
+    }
+    /* Until here `end` has held the iteration's event. */
+    array_each (window, &windows)
+        for (window->end = window->first;
+             window->end < tokens->count && token_event(inference, window->end)->start < window->until;)
+            window->end++;
+    return windows;
+}
+
+/* Of any thread in the process. */
+static int64_t kernels_outside(const Inference *inference, int64_t start, int64_t end) {
+    const Analysis *analysis = inference->analysis;
+    int64_t outside = 0;
+    for (const Thread *thread = inference->threads; thread < inference->threads_end; thread++) {
+        Slice slice = thread_launches(analysis, thread->track);
+        for (const Launch *launch = analysis->launches.items + slice.first; slice.first++ < slice.end; launch++) {
+            int64_t time = analysis_event(analysis, launch->launch)->start;
+            outside += (time < start || time >= end) &&
+                       analysis_event(analysis, launch->operation)->kind == EVENT_KERNEL;
+        }
+    }
+    return outside;
+}
+
+/* Whether other kernels follow, as a network's head follows its blocks. A cut repetition has none. */
+static bool has_head(const Inference *inference, const Repeat *repeat) {
+    const Token *tokens = inference->tokens.items;
+    Pool body = {0};
+    for (size_t i = repeat->cuts.items[repeat->typical]; i < repeat->cuts.items[repeat->typical + 1]; i++)
+        pool_intern(&body, &tokens[i].symbol, sizeof tokens[i].symbol);
+    size_t others = 0;
+    for (size_t i = *array_last(&repeat->cuts); i < inference->tokens.count; i++)
+        others += tokens[i].traits & TOKEN_KERNEL &&
+                  pool_find(&body, &tokens[i].symbol, sizeof tokens[i].symbol) == NO_ID;
+    pool_free(&body);
+    return others && repetitions(repeat) <= DEEPEST_NETWORK;
+}
+
+/* Steps take input or give results, or else are most of what the process does. In a trace of one step or
+ * less, the network's blocks do neither: the backward pass has blocks of its own. */
+static bool is_step(const Inference *inference, Window whole, const Repeat *repeat) {
+    const Token *tokens = inference->tokens.items;
+    size_t first = repeat->cuts.items[0], end = *array_last(&repeat->cuts);
+    bool in_network = tokens[repeat->cuts.items[repeat->typical]].traits & TOKEN_IN_NETWORK;
+    if (!inference->process_kernels)
+        return !in_network && 4 * (end - first) >= inference->tokens.count;
+    int64_t kernels = kernels_between(inference, first, end);
+    if (repeat->traits & TOKEN_EXCHANGES)
+        return 10 * kernels >= inference->thread->kernels && kernels;
+    int64_t until = iteration_of(inference, whole, repeat, repetitions(repeat) - 1).until;
+    return !in_network && !has_head(inference, repeat) &&
+           3 * kernels_outside(inference, token_event(inference, first)->start, until) <=
+               inference->process_kernels;
+}
+
+/* False if the thread has no steps. Its blocks are then added only if `settle` is set. */
+static bool add_steps(Inference *inference, bool settle) {
+    Window whole = {0, inference->tokens.count, inference->thread->end};
+    RepeatArray repeats = {0};
+    WindowArray iterations = {0};
+    find_repeats(inference, 0, 0, whole.end, 2, whole.end / 20, &repeats);
+    uint32_t steps = 0;
+    array_each (repeat, &repeats) {
+        if (repetitions(repeat) > allowance(inference, FREE_STEPS, EVENTS_FOR_A_STEP))
+            continue;
+        Window typical = iteration_of(inference, whole, repeat, repeat->typical);
+        if (is_step(inference, whole, repeat))
+            add_loop(inference, whole, repeat, name_of(inference, typical, "loop", steps++), 0, &iterations);
+        else if (steps || settle)
+            add_block(inference, whole, repeat);
+    }
+    add_blocks(inference, &iterations);
+    array_free(&iterations);
+    free_repeats(&repeats);
+    return steps;
+}
+
+static Thread describe_thread(Inference *inference, uint32_t track) {
+    const Analysis *analysis = inference->analysis;
+    uint32_t first = (uint32_t)analysis->track_starts[track], end = (uint32_t)analysis->track_starts[track + 1];
+    const Track *own = analysis_track(analysis, first);
+    Thread thread = {track, analysis_id_space(analysis, first), .first_kernel = INT64_MAX,
+                     .is_main = own->number == analysis->trace->processes.items[own->process].pid};
+    for (const Event *event = analysis_event(analysis, first); event < analysis_event(analysis, end); event++) {
+        thread.end = MAX(thread.end, event->end);
+        if (!kind_is_host_range(event->kind) || event->kind == EVENT_PYTHON || event->flags & FLAG_DETACHED)
+            continue;
+        const NameFacts *facts = name_facts(&inference->tokenizer, event);
+        thread.ranges++;
+        thread.backward_ranges += facts->is_backward;
+        thread.annotated |= facts->is_iteration;
+    }
+    for (Slice slice = thread_launches(analysis, track); slice.first < slice.end; slice.first++) {
+        const Launch *launch = &analysis->launches.items[slice.first];
+        if (analysis_event(analysis, launch->operation)->kind == EVENT_KERNEL && !thread.kernels++)
+            thread.first_kernel = analysis_event(analysis, launch->launch)->start;
+    }
+    return thread;
+}
+
+/* By process, and then the likeliest to run the loop first. */
+static int likeliest_first(const void *left, const void *right) {
+    const Thread *a = left, *b = right;
+    if (a->process != b->process)
+        return COMPARE(a->process, b->process);
+    if (a->annotated != b->annotated)
+        return COMPARE(b->annotated, a->annotated);
+    if (a->is_main != b->is_main)
+        return COMPARE(b->is_main, a->is_main);
+    if (!a->backward_ranges != !b->backward_ranges)
+        return a->backward_ranges ? 1 : -1;
+    if (a->first_kernel != b->first_kernel)
+        return COMPARE(a->first_kernel, b->first_kernel);
+    return a->ranges != b->ranges ? COMPARE(b->ranges, a->ranges) : COMPARE(a->track, b->track);
+}
+
+static void turn_to(Inference *inference, const Thread *thread) {
+    if (inference->thread != thread)
+        tokenize_thread(&inference->tokenizer, thread->track, &inference->tokens);
+    inference->thread = thread;
+}
+
+static void infer_in_process(Inference *inference, Thread *threads, size_t count) {
+    int64_t most_work = 0, end = 0;
+    inference->process_kernels = 0;
+    inference->threads = threads;
+    inference->threads_end = threads + count;
+    for (Thread *thread = threads; thread < threads + count; thread++) {
+        inference->process_kernels += thread->kernels;
+        end = MAX(end, thread->end);
+    }
+    for (Thread *thread = threads; thread < threads + count; thread++) {
+        most_work = MAX(most_work, inference->process_kernels ? thread->kernels : thread->ranges);
+        thread->end = end;
+    }
+    const Thread *likeliest = NULL;
+    int tried = 0;
+    for (const Thread *thread = threads; thread < threads + count && tried < THREADS_TRIED; thread++) {
+        if (thread->annotated) {
+            turn_to(inference, thread);
+            WindowArray iterations = annotated_iterations(inference);
+            add_blocks(inference, &iterations);
+            array_free(&iterations);
+        }
+        int64_t work = inference->process_kernels ? thread->kernels : thread->ranges;
+        if (threads->annotated || !work || 10 * work < most_work)
+            continue;
+        tried++;
+        likeliest = likeliest ? likeliest : thread;
+        turn_to(inference, thread);
+        if (add_steps(inference, count == 1))
+            return;
+    }
+    if (likeliest && count > 1) {
+        turn_to(inference, likeliest);
+        add_steps(inference, true);
+    }
+}
+
+void infer_loops(Analysis *analysis, const Rules *rules) {
+    Trace *trace = analysis->trace;
+    Inference inference = {analysis, {analysis, {.trace = trace, .rules = rules}, .names = 0}, .thread = NULL};
+    ARRAY(Thread) threads = {0};
+    for (uint32_t track = 0; track < trace->tracks.count; track++)
+        if (trace->tracks.items[track].device == NO_ID)
+            array_push(&threads, describe_thread(&inference, track));
+    array_sort(&threads, likeliest_first);
+    for (size_t first = 0, next = 0; first < threads.count; first = next) {
+        while (next < threads.count && threads.items[next].process == threads.items[first].process)
+            next++;
+        infer_in_process(&inference, threads.items + first, next - first);
+    }
+    array_free(&threads);
+    array_free(&inference.tokens);
+    pool_free(&inference.block_anchors);
+    tokenizer_free(&inference.tokenizer);
+    repeat_finder_free(&inference.finder);
+    insert_events(analysis, &inference.added);
+    array_free(&inference.added);
+}
