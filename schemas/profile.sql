@@ -14,7 +14,8 @@ CREATE TABLE outline (window_start INT, window_end INT, main_network INT, main_l
   cpu_ns INT, latency_ns INT, queued_ns INT, network_ns INT, kernels INT, operations INT, gpu_ns INT,
   compute_ns INT, gpu_span_ns INT, leaf_layer_ns INT, gpu_parts BLOB, cpu_parts BLOB);
 CREATE TABLE anomaly (kind INT, message INT, count INT, derived INT);
-CREATE TABLE process (id INTEGER PRIMARY KEY, pid INT, rank INT, name INT, host INT, id_space INT);
+CREATE TABLE process (id INTEGER PRIMARY KEY, pid INT, rank INT, name INT, host INT, id_space INT, input INT,
+  clock INT, clock_shift_ns INT, clock_error_ns INT);
 CREATE TABLE device (id INTEGER PRIMARY KEY, ordinal INT, uuid INT, host INT, name INT, input INT,
   multiprocessors INT, memory_bytes INT);
 CREATE TABLE track (id INTEGER PRIMARY KEY, process INT, device INT, number INT, context INT, name INT);

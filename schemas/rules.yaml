@@ -56,6 +56,11 @@ library_housekeeping:
 # Kernels whose time is communication, not compute.
 communication_kernels: ["*nccl*", "*rccl*", "*cross_device_reduce*"]
 
+# Ranges that end together on all ranks. Like communication kernels, they show how machines' clocks differ.
+blocking_collectives:
+  ["gloo:all_reduce", "gloo:all_gather", "gloo:all_to_all", "gloo:barrier", "MPI_Allreduce", "MPI_Allgather*",
+   "MPI_Alltoall*", "MPI_Barrier"]
+
 # Kernels whose own name says nothing. They are called by their first template argument.
 kernel_wrappers: ["Kernel", "Kernel[0-9]", "device_kernel"]
 

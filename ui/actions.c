@@ -50,7 +50,7 @@ const Binding bindings[] = {
      {'o'},
      "Scope: this call, all calls, iteration, marked range, whole run",
      "scope"},
-    {ACTION_GROUP, IN_DASHBOARD, {'b'}, "Group by type or by category", "group by"},
+    {ACTION_GROUP, IN_DASHBOARD, {'b'}, "Group by type, category, module, kernel or phase", "group by"},
     {ACTION_SHOW_IN_TIMELINE,
      IN_DASHBOARD,
      {'t'},
@@ -67,6 +67,14 @@ const Binding bindings[] = {
     /* Hotspots */
 
     /* Iterations */
+
+    /* Ranks */
+    {ACTION_OPEN,
+     IN_RANKS,
+     {INPUT_ENTER},
+     "Show the rank's last iteration in the timeline",
+     "show in timeline"},
+    {ACTION_BACK, IN_RANKS, {INPUT_ESCAPE}, "Go back", "back"},
 
     /* Browser */
 
@@ -86,6 +94,7 @@ const Binding bindings[] = {
     {ACTION_STATISTICS, IN_PROFILE, {'4'}, "Statistics", NULL},
     {ACTION_HOTSPOTS, IN_PROFILE, {'5'}, "Hotspots", NULL},
     {ACTION_ITERATIONS, IN_PROFILE, {'x'}, "Iteration times, and why this one was slow", NULL},
+    {ACTION_RANKS, IN_PROFILE, {'R'}, "Compare the ranks of a job", NULL},
     {ACTION_NEXT_VIEW, IN_PROFILE, {'\t'}, "Next view", NULL},
     {ACTION_ANOMALIES, IN_PROFILE, {'!'}, "List what was dropped, repaired or not collected", NULL},
     {ACTION_MOUSE, IN_ALL, {'M'}, "Turn the mouse off, to copy text, or on", NULL},

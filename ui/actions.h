@@ -37,6 +37,7 @@ typedef enum {
     VIEW_STATISTICS,
     VIEW_HOTSPOTS,
     VIEW_ITERATIONS,
+    VIEW_RANKS,
     VIEW_BROWSER,
     VIEW_DIFF,
     VIEW_COUNT
@@ -84,12 +85,13 @@ typedef enum {
     ACTION_EXPAND,
     ACTION_SORT,
     ACTION_REVERSE,
-    ACTION_TIMELINE, /* these six are in the order of the views */
+    ACTION_TIMELINE, /* these seven are in the order of the views */
     ACTION_DASHBOARD,
     ACTION_FINDINGS,
     ACTION_STATISTICS,
     ACTION_HOTSPOTS,
     ACTION_ITERATIONS,
+    ACTION_RANKS,
     ACTION_NEXT_VIEW,
     ACTION_ANOMALIES,
     ACTION_MOUSE,
@@ -104,6 +106,7 @@ enum {
     IN_STATISTICS = 1 << VIEW_STATISTICS,
     IN_HOTSPOTS = 1 << VIEW_HOTSPOTS,
     IN_ITERATIONS = 1 << VIEW_ITERATIONS,
+    IN_RANKS = 1 << VIEW_RANKS,
     IN_BROWSER = 1 << VIEW_BROWSER,
     IN_DIFF = 1 << VIEW_DIFF,
     IN_PROFILE = IN_BROWSER - 1,

@@ -177,6 +177,7 @@ static void act(App *app, Action action, Key key) {
     case ACTION_STATISTICS:
     case ACTION_HOTSPOTS:
     case ACTION_ITERATIONS:
+    case ACTION_RANKS:
         switch_view(app, (ViewKind)(action - ACTION_TIMELINE));
         break;
     case ACTION_NEXT_VIEW:

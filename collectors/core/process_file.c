@@ -86,8 +86,7 @@ static int32_t rank_from(const char *const *variables) {
 }
 
 static SpoolProcess *create(void) {
-    /* Innermost launcher first: srun may start one torchrun, which starts many ranks. */
-    static const char *const ranks[] = {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID", NULL};
+    static const char *const ranks[] = {SPOOL_RANK_VARIABLES, NULL};
     static const char *const local_ranks[] = {"LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
                                               "SLURM_LOCALID", NULL};
     SpoolHeader header = {.version = SPOOL_VERSION, .pid = (uint32_t)getpid()};

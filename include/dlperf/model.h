@@ -151,10 +151,18 @@ typedef struct {
     uint32_t derived; /* found by the analysis, which would find it again */
 } Anomaly;
 
+/* How a machine's clock compares with that of the lowest rank's machine, the reference. */
+typedef enum { CLOCK_REFERENCE, CLOCK_MATCHED, CLOCK_UNCHECKED, CLOCK_CHECK_COUNT } ClockCheck;
+
+extern const char *const clock_check_names[CLOCK_CHECK_COUNT];
+
 typedef struct {
     int64_t pid, rank; /* or UNKNOWN */
     StringId name, host;
     uint32_t id_space; /* the process whose correlation ids and iterations it shares; usually itself */
+    uint32_t input;    /* as in Device */
+    uint32_t clock;
+    int64_t clock_shift_ns, clock_error_ns; /* what was added to its times, and what disagreement is left */
 } Process;
 
 typedef struct {

@@ -53,6 +53,23 @@ PhaseTotals totals_by_phase(const Totals *totals);
 /* Whether there is more to tell than forward work and the rest. */
 bool phases_are_mixed(const PhaseTotals *phases);
 
+typedef struct {
+    int64_t rank;
+    uint32_t process; /* its first, for the host and the clock */
+    int64_t devices, kernels;
+    Account account;                  /* of its own operations over the working window, summed over devices */
+    int64_t iterations, iteration_ns; /* of the main loop; the median is UNKNOWN without any */
+    int64_t network_ns;               /* the main network's median, or UNKNOWN */
+    Place place;                      /* its last iteration or call, if the focus is the whole profile */
+} RankTotal;
+
+typedef ARRAY(RankTotal) RankTotals;
+
+/* In ascending order, with no figures. */
+RankTotals catalog_ranks(const Catalog *catalog);
+/* Scans events only for a narrowed focus, or where ranks share a GPU. */
+RankTotals profile_rank_totals(Profile *profile, const Focus *focus);
+
 /* Wording that the TUI and the reports share. */
 
 /* "GPU 0", with its rank or our own id where that alone would not tell devices apart. */
@@ -66,6 +83,13 @@ void describe_efficiency(Buffer *out, const Measure *measure);
 /* What took most of the time that was not compute, as "idle 84%: the GPU is waiting for launches".
  * Appends nothing, and returns false, if little did. */
 bool describe_bottleneck(Buffer *out, const Measure *measure);
+
+/* "reference", "unchecked" or "-2.10 ms within 3 µs". */
+void describe_clock(Buffer *out, const Process *process);
+/* How well all the profile's clocks agree, as words to follow "clocks: ". */
+void describe_clocks(Buffer *out, const Catalog *catalog);
+/* Which rank the others seem to wait for. Appends nothing, and returns false, if none stands out. */
+bool describe_straggler(Buffer *out, const RankTotals *ranks);
 
 /* Selects events by part of their name, in either case, and by least duration. Zeroed, it takes all. */
 typedef struct {

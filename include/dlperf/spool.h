@@ -18,6 +18,8 @@
 #define SPOOL_RUN_MAGIC "dlperfR"
 #define SPOOL_PROCESS_MAGIC "dlperfP"
 #define SPOOL_CHUNK_MAGIC "dlperfC"
+/* Innermost launcher first: srun may start one torchrun, which starts many ranks. */
+#define SPOOL_RANK_VARIABLES "RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID"
 #define SPOOL_NEVER INT64_MAX
 #define SPOOL_NO_READING UINT32_MAX
 #define SPOOL_NO_STREAM UINT32_MAX

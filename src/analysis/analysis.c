@@ -69,6 +69,7 @@ void analyse(Analysis *analysis, Trace *trace, const Rules *rules) {
     measure_scopes(analysis, rules);
     progress_report("analysing", 2, STAGES);
     outline_profile(analysis);
+    check_merged_ranks(analysis);
     add_up_totals(analysis);
     for (size_t i = readers_anomalies; i < trace->anomalies.count; i++)
         trace->anomalies.items[i].derived = true;

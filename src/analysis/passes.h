@@ -15,6 +15,7 @@ void pack_lanes(Analysis *analysis);
 /* Measures the scopes, and sums up the networks and loops. */
 void measure_scopes(Analysis *analysis, const Rules *rules);
 void outline_profile(Analysis *analysis);
+void check_merged_ranks(Analysis *analysis);
 
 typedef ARRAY(Event) EventArray;
 

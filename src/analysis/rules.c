@@ -25,6 +25,7 @@ static const char *const top_keys[] = {
     [RULE_LIBRARY_DOMAIN] = "library_domains",
     [RULE_LIBRARY_HOUSEKEEPING] = "library_housekeeping",
     [RULE_COMMUNICATION] = "communication_kernels",
+    [RULE_BLOCKING_COLLECTIVE] = "blocking_collectives",
     [RULE_KERNEL_WRAPPER] = "kernel_wrappers",
     [RULE_GRAPH_LAUNCH] = "graph_launches",
     [RULE_API_CALL] = "api_calls",

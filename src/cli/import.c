@@ -1,5 +1,21 @@
 #include "cli/cli.h"
+#include "dlperf/profile.h"
 #include "profile/convert.h"
+
+static void tell_about_ranks(const char *path) {
+    Error error;
+    Profile *profile = profile_open(path, NULL, &error);
+    if (!profile)
+        return;
+    RankTotals ranks = catalog_ranks(profile_catalog(profile));
+    Buffer clocks = {0};
+    describe_clocks(&clocks, profile_catalog(profile));
+    if (ranks.count > 1)
+        tell_user("%zu ranks; clocks: %s", ranks.count, buffer_text(&clocks));
+    array_free(&clocks);
+    array_free(&ranks);
+    profile_close(profile);
+}
 
 static int import(int argc, char **argv) {
     static const struct option options[] = {
@@ -24,6 +40,8 @@ static int import(int argc, char **argv) {
               pending_file_create(&file, output ? output : suggested, output ? MAY_REPLACE : NEVER_REPLACE,
                                   &error) &&
               convert_inputs(inputs, count, &rules, &file, &error) && pending_file_commit(&file, &error);
+    if (ok && count > 1)
+        tell_about_ranks(file.path);
     if (ok)
         tell_user("saved %s", file.path);
     pending_file_free(&file);
@@ -37,11 +55,12 @@ const Command import_command = {
     "Convert traces into one .dlperf profile",
     "Usage: dlperf-tui import [OPTION...] INPUT...\n\n"
     "Converts PyTorch profiler traces (.json or .json.gz; - is standard input) or a recording's spool\n"
-    "folder into one profile.\n\n"
+    "folder into one profile. Several inputs, profiles among them, are merged on one clock.\n\n"
     "  -o, --output FILE  where to save it (default: a new name in the current folder)\n"
     "      --rules FILE   add name patterns\n\n"
     "Examples:\n"
     "  dlperf-tui import trace.json.gz\n"
-    "  dlperf-tui import -o job.dlperf rank0.json rank1.json\n",
+    "  dlperf-tui import -o job.dlperf rank0.json rank1.json\n"
+    "  dlperf-tui import -o job.dlperf job.*.*.dlperf\n",
     import,
 };

@@ -3,6 +3,7 @@
 #include "cli/cli.h"
 #include "dlperf/ui.h"
 #include "profile/convert.h"
+#include "record/launcher.h"
 #include "record/record.h"
 #include "report/report.h"
 
@@ -91,6 +92,16 @@ static void take_option(RunOptions *run, int option, const char *value) {
     }
 }
 
+static void check_output_name(const char *pattern) {
+    Error error;
+    char *path = launcher_expand(pattern, &error);
+    if (!path)
+        usage_error(&run_command, "%s", error.message);
+    if (launcher_name_collides(pattern))
+        tell_user("%s: ranks that save under one name replace each other; put %%r in it", path);
+    free(path);
+}
+
 static RunOptions read_options(int argc, char **argv) {
     static const struct option options[] = {
         {"output", required_argument, NULL, 'o'},
@@ -114,14 +125,20 @@ static RunOptions read_options(int argc, char **argv) {
         take_option(&run, option, optarg);
     if (optind == argc)
         usage_error(&run_command, "name a command to run");
+    if (run.output)
+        check_output_name(run.output);
     run.record.command = argv + optind;
     return run;
 }
 
 /* "python train.py" is named after its script. */
 static bool create_output(PendingFile *file, const RunOptions *run, Error *error) {
-    if (run->output)
-        return pending_file_create(file, run->output, MAY_REPLACE, error);
+    if (run->output) {
+        char *path = launcher_expand(run->output, error);
+        bool ok = path && pending_file_create(file, path, MAY_REPLACE, error);
+        free(path);
+        return ok;
+    }
     char *const *named = run->record.command;
     for (char *const *word = named; *word && named == run->record.command; word++)
         if (strlen(*word) > 3 && !strcmp(*word + strlen(*word) - 3, ".py"))
@@ -209,7 +226,8 @@ const Command run_command = {
     "Usage: dlperf-tui run [OPTION...] [--] COMMAND...\n\n"
     "Runs COMMAND unchanged, records its GPU work, CUDA calls and NVTX ranges, and saves a profile.\n"
     "It then opens the profile on a terminal, and otherwise prints a summary to stderr.\n\n"
-    "  -o, --output FILE    where to save it (default: a new name in the current folder)\n"
+    "  -o, --output FILE    where to save it (default: a new name in the current folder);\n"
+    "                       %h becomes the host and %r the rank\n"
     "      --no-tui         print the summary even on a terminal\n"
     "      --shapes         add tensor shapes and FLOPs to cuDNN and cuBLAS calls\n"
     "      --ops            add PyTorch's operators inside its layers\n"
@@ -226,6 +244,7 @@ const Command run_command = {
     "Examples:\n"
     "  dlperf-tui run ./app --batch 8\n"
     "  dlperf-tui run -o infer.dlperf --no-tui python infer.py\n"
-    "  dlperf-tui run --delay 60s --iterations 10 python train.py\n",
+    "  dlperf-tui run --delay 60s --iterations 10 python train.py\n"
+    "  srun dlperf-tui run -o job.%h.%r.dlperf python train.py\n",
     run,
 };

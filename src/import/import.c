@@ -29,20 +29,13 @@ static bool read_input(Input *input, Trace *trace, Error *error) {
     return explain_unrecognised(input, error);
 }
 
-bool import_inputs(const char *const *paths, size_t count, Trace *trace, Error *error) {
-    for (size_t i = 0; i < count; i++) {
-        Input input;
-        if (!input_open(&input, paths[i], error))
-            return false;
-        trace->input = (uint32_t)i;
-        bool ok = read_input(&input, trace, error);
-        if (input.read_errno)
-            ok = error_set(error, "%s: cannot read: %s", paths[i], strerror(input.read_errno));
-        input_close(&input);
-        if (!ok)
-            return false;
-    }
-    if (!trace_finish(trace, error))
-        return error_set(error, "%s%s: %s", paths[0], count > 1 ? " and the rest" : "", error->message);
-    return true;
+bool import_input(const char *path, Trace *trace, Error *error) {
+    Input input;
+    if (!input_open(&input, path, error))
+        return false;
+    bool ok = read_input(&input, trace, error);
+    if (input.read_errno)
+        ok = error_set(error, "%s: cannot read: %s", path, strerror(input.read_errno));
+    input_close(&input);
+    return ok;
 }

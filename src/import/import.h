@@ -14,5 +14,5 @@ typedef struct {
 
 extern const Reader kineto_reader, onnx_runtime_reader, spool_reader;
 
-/* Reads the inputs into an initialised trace and finishes it. */
-bool import_inputs(const char *const *paths, size_t count, Trace *trace, Error *error);
+/* Adds a file or folder to an initialised trace, as its input `trace->input`. */
+bool import_input(const char *path, Trace *trace, Error *error);

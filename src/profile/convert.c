@@ -2,7 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/progress.h"
-#include "import/import.h"
+#include "profile/merge.h"
 #include "store/store.h"
 
 #include <errno.h>
@@ -50,15 +50,9 @@ bool load_rules(Rules *rules, const char *path, Error *error) {
 
 bool convert_inputs(const char *const *paths, size_t count, const Rules *rules, const PendingFile *output,
                     Error *error) {
-    for (size_t i = 0; i < count; i++)
-        if (store_recognises(paths[i]))
-            return error_set(error,
-                             "%s: an SQLite file cannot be imported; if it is a profile, open it with "
-                             "'dlperf-tui view'",
-                             paths[i]);
     Trace trace;
     trace_init(&trace);
-    bool ok = import_inputs(paths, count, &trace, error);
+    bool ok = merge_inputs(paths, count, rules, &trace, error);
     if (ok) {
         Analysis analysis;
         analyse(&analysis, &trace, rules);

@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-const char *const report_section_names[] = {"profile", "anomalies", "devices", "loops",   "networks",
-                                            "phases",  "op_types",  "layers",  "kernels", "api_calls",
-                                            "ranges",  "findings",  "hotspots"};
+const char *const report_section_names[] = {"profile",   "anomalies", "devices",  "ranks",   "loops",
+                                            "networks",  "phases",    "op_types", "layers",  "kernels",
+                                            "api_calls", "ranges",    "findings", "hotspots"};
 
 static Value name(const Report *report, StringId id) {
     return word(profile_string(report->profile, id));
@@ -262,6 +262,7 @@ void report_build(Report *report, Profile *profile, const ReportOptions *options
     build_profile(report);
     build_anomalies(report);
     build_devices(report);
+    build_ranks(report);
     build_loops(report);
     build_networks(report);
     build_phases(report);
@@ -276,6 +277,7 @@ void report_build(Report *report, Profile *profile, const ReportOptions *options
 void report_free(Report *report) {
     for (int kind = 0; kind < SECTION_COUNT; kind++)
         array_free(&report->sections[kind].values);
+    array_free(&report->ranks);
     summary_free(&report->summary);
     arena_free(&report->arena);
 }

@@ -43,12 +43,16 @@ typedef struct {
     Profile *profile;
     const ReportOptions *options;
     Summary summary;
+    RankTotals ranks;
     Section sections[SECTION_COUNT];
     Arena arena;
 } Report;
 
 void report_build(Report *report, Profile *profile, const ReportOptions *options);
 void report_free(Report *report);
+void build_ranks(Report *report);
+/* The lines of text under the table of ranks. */
+void append_rank_notes(Buffer *out, const Report *report);
 
 void write_text(Buffer *out, const Report *report);
 void write_json(Buffer *out, const Report *report);

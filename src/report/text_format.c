@@ -222,14 +222,16 @@ static void append_section(Buffer *out, const Report *report, SectionKind kind) 
     if (shown < section_rows(section))
         buffer_printf(out, "  %zu more with --section %s\n", section_rows(section) - shown,
                       report_section_names[kind]);
+    if (kind == SECTION_RANKS)
+        append_rank_notes(out, report);
 }
 
 void write_text(Buffer *out, const Report *report) {
     if (report_has(report, SECTION_PROFILE))
         append_profile(out, report);
     for (SectionKind kind = SECTION_PROFILE + 1; kind < SECTION_COUNT; kind++)
-        if (report_has(report, kind) &&
-            (section_rows(&report->sections[kind]) || report->options->sections || kind == SECTION_DEVICES))
+        if (report_has(report, kind) && (section_rows(&report->sections[kind]) > (kind == SECTION_RANKS) ||
+                                         report->options->sections || kind == SECTION_DEVICES))
             append_section(out, report, kind);
 }
 

@@ -9,7 +9,7 @@ typedef struct {
     Profile *profile;
     const Catalog *catalog;
     Trace *trace;
-    uint32_t first_process;
+    uint32_t first_input, first_process;
     IdArray strings, devices, tracks, captured_ranges; /* the trace's id for each of the profile's */
     Pool label_ids;
     ARRAY(Event) labelled; /* by label_ids: an event without its time and place */
@@ -63,6 +63,8 @@ static void restore_processes(Restorer *restorer) {
         process.host = string_of(restorer, stored->host);
         if (stored->id_space >= restorer->catalog->processes.count)
             reader_fail(restorer->profile, "a value is out of range");
+        process.input += restorer->first_input;
+        restorer->trace->input = MAX(restorer->trace->input, process.input);
         process.id_space += restorer->first_process;
         array_push(&restorer->trace->processes, process);
     }
@@ -72,14 +74,12 @@ static void restore_processes(Restorer *restorer) {
 static void restore_devices(Restorer *restorer) {
     Trace *trace = restorer->trace;
     size_t earlier = trace->devices.count;
-    uint32_t first_input = trace->input;
     array_each (stored, &restorer->catalog->devices) {
         Device device = *stored;
         device.uuid = string_of(restorer, stored->uuid);
         device.host = string_of(restorer, stored->host);
         device.name = string_of(restorer, stored->name);
-        device.input += first_input;
-        trace->input = MAX(trace->input, device.input);
+        device.input += restorer->first_input;
         uint32_t id = 0;
         while (id < earlier && !(device.uuid && trace->devices.items[id].uuid == device.uuid))
             id++;
@@ -179,7 +179,7 @@ static void restore_counters(Restorer *restorer) {
 
 bool store_read_trace(Profile *profile, Trace *trace, Error *error) {
     const Catalog *catalog = &profile->catalog;
-    Restorer restorer = {.profile = profile, .catalog = catalog, .trace = trace};
+    Restorer restorer = {.profile = profile, .catalog = catalog, .trace = trace, .first_input = trace->input};
     if (catalog->run.origin_ns > INT64_MAX - catalog->run.duration_ns)
         reader_fail(profile, "its duration is out of range");
     restore_strings(&restorer);

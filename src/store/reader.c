@@ -128,6 +128,12 @@ Totals store_totals(Profile *profile, bool layers_only) {
     return totals;
 }
 
+Totals store_device_totals(Profile *profile) {
+    Totals totals = {0};
+    reader_load(profile, &device_total_table, &totals.devices);
+    return totals;
+}
+
 bool profile_scope(Profile *profile, ScopeKind kind, uint32_t id, Scope *scope) {
     const Table *table = &scope_tables[kind];
     return id != NO_ID &&

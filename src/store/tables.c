@@ -47,8 +47,15 @@ static const Column anomaly_columns[] = {
 const Table anomaly_table = TABLE("anomaly", Anomaly, anomaly_columns);
 
 static const Column process_columns[] = {
-    FIELD(Process, pid, I64),  FIELD(Process, rank, I64),     FIELD(Process, name, U32),
-    FIELD(Process, host, U32), FIELD(Process, id_space, U32),
+    FIELD(Process, pid, I64),
+    FIELD(Process, rank, I64),
+    FIELD(Process, name, U32),
+    FIELD(Process, host, U32),
+    FIELD(Process, id_space, U32),
+    FIELD(Process, input, U32),
+    LIMITED(Process, clock, ID, CLOCK_CHECK_COUNT),
+    FIELD(Process, clock_shift_ns, I64),
+    FIELD(Process, clock_error_ns, AMOUNT),
 };
 const Table process_table = TABLE("process", Process, process_columns);
 

@@ -9,6 +9,7 @@ const char *const counter_titles[] = {"Memory", "Power", "Clock", "Temperature",
 const char *const gpu_part_names[] = {"compute", "communication", "copy", "memset", "other work", "idle"};
 const char *const cpu_part_names[] = {"own code", "launches",    "copies",  "allocation",
                                       "waiting",  "other calls", "returned"};
+const char *const clock_check_names[] = {"reference", "matched", "unchecked"};
 const char *const phase_names[] = {"other", "forward", "backward", "optimizer", "setup"};
 const char *const category_names[] = {"convolution", "matmul",  "attention",     "normalization",
                                       "activation",  "pooling", "elementwise",   "reduction",

@@ -38,7 +38,8 @@ uint32_t trace_detail(Trace *trace, const Detail *detail) {
 
 uint32_t trace_add_process(Trace *trace, int64_t pid) {
     uint32_t id = (uint32_t)trace->processes.count;
-    array_push(&trace->processes, (Process){.pid = pid, .rank = UNKNOWN, .id_space = id});
+    array_push(&trace->processes,
+               (Process){.pid = pid, .rank = UNKNOWN, .id_space = id, .input = trace->input});
     return id;
 }
 

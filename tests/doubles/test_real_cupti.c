@@ -131,7 +131,7 @@ static void every_kind_reaches_the_trace(void **state) {
     Trace trace;
     Error error;
     trace_init(&trace);
-    assert_true(import_inputs((const char *[]){folder.path}, 1, &trace, &error));
+    assert_true(import_input(folder.path, &trace, &error) && trace_finish(&trace, &error));
     assert_int_equal(trace.events.count, 7);
 
     const Event *event = expect_event(&trace, "axpy(int, float, float*)", EVENT_KERNEL, 1000, 1700, 11);

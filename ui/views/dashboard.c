@@ -7,17 +7,24 @@
 
 void dashboard_init(Dashboard *dashboard, Profile *profile) {
     *dashboard = (Dashboard){.profile = profile, .catalog = profile_catalog(profile)};
+    Focus focus = WHOLE_PROFILE;
+    focus.layers_only = true;
+    Summary whole = profile_summarize(profile, &focus);
+    dashboard->run_phases = totals_by_phase(&whole.totals);
+    dashboard->has_phases = phases_are_mixed(&dashboard->run_phases);
+    summary_free(&whole);
 }
 
 void dashboard_free(Dashboard *dashboard) {
     summary_free(&dashboard->summary);
     layer_tree_free(&dashboard->root);
+    pool_free(&dashboard->names);
 }
 
 /* The treemap and the list each have a heading on the line above their area. */
 void dashboard_place(Dashboard *dashboard, Rect area) {
     int gap = area.height >= 30;
-    int overview = area.height >= 18 ? 7 + 2 * gap : 1;
+    int overview = area.height >= 18 ? 7 + 2 * gap + dashboard->has_phases : 1;
     int details = area.height >= 14 ? CLAMP(area.height / 5 + 1, 3, 10) : 3;
     int list_width = area.width >= 60 ? CLAMP(area.width * 2 / 5 + 4, 30, 64) : area.width - 2;
     int y = area.y + overview + 1, height = MAX(area.height - overview - 1 - gap - details, 1);
@@ -51,18 +58,25 @@ Place dashboard_selected_place(const Dashboard *dashboard) {
 const char *node_title(const Node *node, Buffer *scratch) {
     scratch->count = 0;
     text_append_from_function_name(scratch, text_without_namespace(node->name));
-    if (node->network)
-        buffer_printf(scratch, " (%s)", node->network);
+    if (node->remark)
+        buffer_printf(scratch, " (%s)", node->remark);
     return buffer_text(scratch);
 }
 
+static bool can_group_by(const Dashboard *dashboard, Grouping grouping) {
+    return grouping == GROUP_BY_KERNEL ? dashboard->summary.totals.operations.count > 0
+                                       : grouping != GROUP_BY_PHASE || dashboard->has_phases;
+}
+
 void dashboard_rebuild_tree(Dashboard *dashboard) {
-    const char *names[TREE_DEPTH] = {0}; /* these belong to the profile, so they outlive the tree */
+    if (!can_group_by(dashboard, dashboard->grouping))
+        dashboard->grouping = GROUP_BY_TYPE;
+    const char *names[TREE_DEPTH] = {0}; /* these outlive the tree */
     for (int level = 0; dashboard->root.children.count && level <= dashboard->depth; level++)
         names[level] = dashboard_node(dashboard, level + 1)->name;
     layer_tree_free(&dashboard->root);
     dashboard->root = layer_tree_build(dashboard->profile, &dashboard->summary.totals, dashboard->grouping,
-                                       dashboard_shows_gpu(dashboard));
+                                       dashboard_shows_gpu(dashboard), &dashboard->names);
     int old_depth = dashboard->depth;
     for (dashboard->depth = 0;; dashboard->depth++) {
         const Node *parent = dashboard_node(dashboard, dashboard->depth);
@@ -146,11 +160,15 @@ const char *dashboard_act(Dashboard *dashboard, Action action, Key key) {
     case ACTION_DEVICE:
         if (!dashboard->summary.totals.operations.count)
             return "There is no GPU work here, so this shows CPU time";
+        if (dashboard->grouping == GROUP_BY_KERNEL)
+            return "Kernels have no CPU time; b groups by something else";
         dashboard->prefers_cpu = !dashboard->prefers_cpu;
         dashboard_rebuild_tree(dashboard);
         return NULL;
     case ACTION_GROUP:
-        dashboard->grouping = (dashboard->grouping + 1) % GROUPING_COUNT;
+        do
+            dashboard->grouping = (dashboard->grouping + 1) % GROUPING_COUNT;
+        while (!can_group_by(dashboard, dashboard->grouping));
         dashboard_rebuild_tree(dashboard);
         return NULL;
     case ACTION_SCOPE:

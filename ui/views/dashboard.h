@@ -22,10 +22,13 @@ typedef struct {
     TimeRange mark;
     Summary summary;
     Measure measure;
+    bool has_phases;                /* the profile has more than forward work */
+    PhaseTotals run_phases, phases; /* the latter of the coverage, or of the iteration or run around a call */
 
     Grouping grouping;
     bool prefers_cpu;
     Node root;
+    Pool names;              /* of groups */
     int depth;               /* how far it is drilled down */
     size_t path[TREE_DEPTH]; /* the selected child at each level */
     size_t list_top;
@@ -64,7 +67,8 @@ void dashboard_draw_treemap(Dashboard *dashboard, Canvas *canvas);
 void dashboard_draw_details(const Dashboard *dashboard, Canvas *canvas);
 
 static inline bool dashboard_shows_gpu(const Dashboard *dashboard) {
-    return !dashboard->prefers_cpu && dashboard->summary.totals.operations.count;
+    return (!dashboard->prefers_cpu || dashboard->grouping == GROUP_BY_KERNEL) &&
+           dashboard->summary.totals.operations.count;
 }
 
 /* Kernels have no CPU time, whatever the switch says. */

@@ -14,13 +14,16 @@ enum {
 };
 
 typedef struct {
-    const char *name, *type, *calls, *gpu, *cpu, *share, *kernels, *shape;
+    const char *name, *type, *calls, *gpu, *cpu, *share, *kernels, *shape, *backward;
 } TableRow;
 
-static void draw_table_row(Pen pen, Role role, bool has_gpu, const TableRow *row) {
+static void draw_table_row(Pen pen, Role role, const Node *root, const TableRow *row) {
+    bool has_gpu = root->operations, has_backward = root->backward_ns;
+    bool has_kernels = has_gpu && (!has_backward || pen.end - pen.x >= WIDE_TABLE);
     bool roomy = pen.end - pen.x >= NARROW_TABLE;
-    int figures = CALLS_WIDTH + TIME_WIDTH + (has_gpu ? TIME_WIDTH : 0) +
-                  (roomy ? SHARE_WIDTH + (has_gpu ? KERNELS_WIDTH : 0) : 0);
+    int figures =
+        CALLS_WIDTH + TIME_WIDTH + (has_gpu ? TIME_WIDTH : 0) +
+        (roomy ? SHARE_WIDTH + (has_kernels ? KERNELS_WIDTH : 0) + (has_backward ? TIME_WIDTH : 0) : 0);
     int room = MAX(pen.end - pen.x - figures, 0);
     int shape = pen.end - pen.x >= WIDE_TABLE ? room / 3 : 0, type = MIN((room - shape) / 2, 30);
     int name = MIN(room - shape - type, 50);
@@ -37,7 +40,9 @@ static void draw_table_row(Pen pen, Role role, bool has_gpu, const TableRow *row
     if (!roomy)
         return;
     pen_column(&pen, role, -SHARE_WIDTH, row->share);
-    if (has_gpu)
+    if (has_backward)
+        pen_column(&pen, role, -TIME_WIDTH, row->backward);
+    if (has_kernels)
         pen_column(&pen, role, -KERNELS_WIDTH, row->kernels);
     pen.x += 3;
     if (shape)
@@ -50,26 +55,25 @@ static double share_of(const Dashboard *dashboard, const Node *node) {
 }
 
 static void draw_node_row(const Dashboard *dashboard, Pen pen, const Node *node) {
-    const Layer *layer = profile_layer(dashboard->profile, node->layer);
-    bool is_layer = node->kind == NODE_LAYER;
-    bool has_type = is_layer && layer->type != layer->name && layer->source != SOURCE_KERNEL;
+    const Layer *layer = node->kind == NODE_LAYER ? profile_layer(dashboard->profile, node->layer) : NULL;
+    bool is_kernel = node->kind == NODE_OPERATION, in_weight = !is_kernel || dashboard_shows_gpu(dashboard);
+    bool has_type = layer && layer->type != layer->name && layer->source != SOURCE_KERNEL;
     Buffer title = {0};
-    buffer_append_string(&title, is_layer ? "" : "  ");
+    buffer_append_string(&title, is_kernel ? "  " : "");
     text_append_from_function_name(&title, node->name);
-    if (node->network)
-        buffer_printf(&title, " (%s)", node->network);
-    draw_table_row(pen, is_layer ? ROLE_TEXT : ROLE_DIM, dashboard->root.operations,
+    if (node->remark)
+        buffer_printf(&title, " (%s)", node->remark);
+    draw_table_row(pen, is_kernel ? ROLE_DIM : ROLE_TEXT, &dashboard->root,
                    &(TableRow){
                        buffer_text(&title),
                        has_type ? profile_string(dashboard->profile, layer->type) : NULL,
                        format_count(node->calls).text,
                        format_duration(node->gpu_ns).text,
-                       is_layer ? format_duration(node->cpu_ns).text : "",
-                       is_layer || dashboard_shows_gpu(dashboard)
-                           ? format_percent(share_of(dashboard, node), 1).text
-                           : "",
-                       is_layer ? format_count(node->kernels).text : "",
-                       is_layer ? profile_string(dashboard->profile, layer->shape) : "",
+                       is_kernel ? "" : format_duration(node->cpu_ns).text,
+                       in_weight ? format_percent(share_of(dashboard, node), 1).text : "",
+                       is_kernel ? "" : format_count(node->kernels).text,
+                       layer ? profile_string(dashboard->profile, layer->shape) : "",
+                       in_weight && node->backward_ns ? format_duration(node->backward_ns).text : "",
                    });
     array_free(&title);
 }
@@ -85,6 +89,8 @@ Facts dashboard_facts(const Dashboard *dashboard) {
         facts_add(&facts, "GPU", "%s", format_duration(node->gpu_ns).text);
     if (node->kind != NODE_OPERATION)
         facts_add(&facts, "CPU", "%s", format_duration(node->cpu_ns).text);
+    if (node->backward_ns && node->kind != NODE_OPERATION)
+        facts_add(&facts, "backward", "%s", format_duration(node->backward_ns).text);
     facts_add(&facts, "share", "%s", format_percent(share_of(dashboard, node), 1).text);
     facts_add(&facts, "category", "%s", category_names[node->category]);
     if (node->kind == NODE_LAYER) {
@@ -110,7 +116,11 @@ Facts dashboard_facts(const Dashboard *dashboard) {
         facts_add(&facts, "longest", "%s", format_duration(node->longest_ns).text);
         add_detail_facts(&facts, profile, profile_label(profile, node->label), node->longest_ns);
     }
-    facts_add(&facts, "name", "%s", *node->name ? node->name : "(none)");
+    /* Among a kernel's layers, a node has the layer's name. */
+    const char *name = node->kind == NODE_OPERATION
+                           ? profile_string(profile, profile_label(profile, node->label)->name)
+                           : node->name;
+    facts_add(&facts, "name", "%s", *name ? name : "(none)");
     return facts;
 }
 
@@ -123,9 +133,9 @@ static bool has_named_layers(const Dashboard *dashboard) {
 
 static void draw_table(const Dashboard *dashboard, Canvas *canvas, Rect area, const Node *node) {
     Pen pen = {canvas, area.x, area.y, area.x + area.width};
-    draw_table_row(
-        pen, ROLE_DIM, dashboard->root.operations,
-        &(TableRow){"Layer", "Type", "Calls", "GPU time", "CPU time", "Share", "Kernels", "Input shape"});
+    draw_table_row(pen, ROLE_DIM, &dashboard->root,
+                   &(TableRow){"Layer", "Type", "Calls", "GPU time", "CPU time", "Share", "Kernels",
+                               "Input shape", "Backward"});
     pen.y++;
     if (node->kind == NODE_LAYER) {
         draw_node_row(dashboard, pen, node);
@@ -133,6 +143,22 @@ static void draw_table(const Dashboard *dashboard, Canvas *canvas, Rect area, co
     }
     for (size_t i = 0; i < node->children.count && pen.y < area.y + area.height; i++, pen.y++)
         draw_node_row(dashboard, pen, &node->children.items[i]);
+}
+
+static int64_t count_layers(const Node *node) {
+    int64_t count = node->kind != NODE_GROUP;
+    for (size_t i = 0; node->kind == NODE_GROUP && i < node->children.count; i++)
+        count += count_layers(&node->children.items[i]);
+    return count;
+}
+
+static void draw_group_caption(Pen *pen, const Node *group) {
+    Buffer title = {0};
+    text_append_from_function_name(&title, group->name);
+    int64_t layers = count_layers(group);
+    pen_printf(pen, ROLE_DIM, "  %s: %s layer%s", buffer_text(&title), format_count(layers).text,
+               plural(layers));
+    array_free(&title);
 }
 
 void dashboard_draw_details(const Dashboard *dashboard, Canvas *canvas) {
@@ -149,8 +175,7 @@ void dashboard_draw_details(const Dashboard *dashboard, Canvas *canvas) {
     pen_write(&pen, ROLE_STRONG, "Operation details");
     const Layer *layer = node->kind == NODE_LAYER ? profile_layer(dashboard->profile, node->layer) : NULL;
     if (node->kind == NODE_GROUP)
-        pen_printf(&pen, ROLE_DIM, "  %s: %zu layer%s", node->name, node->children.count,
-                   plural((int64_t)node->children.count));
+        draw_group_caption(&pen, node);
     else if (layer && layer->shape && area.width < WIDE_TABLE)
         pen_printf(&pen, ROLE_DIM, "  input shape: %s", profile_string(dashboard->profile, layer->shape));
 

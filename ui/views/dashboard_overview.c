@@ -12,7 +12,7 @@ static void draw_scope(const Dashboard *dashboard, Pen pen) {
     Profile *profile = dashboard->profile;
     const Catalog *catalog = dashboard->catalog;
     if (pen.end - pen.x >= 70) {
-        pen_write_right(&pen, ROLE_TEXT, dashboard->grouping == GROUP_BY_TYPE ? "type" : "category");
+        pen_write_right(&pen, ROLE_TEXT, grouping_names[dashboard->grouping]);
         pen_write_right(&pen, ROLE_DIM, " time by ");
     }
     pen_write_right(&pen, ROLE_TEXT, dashboard_lists_gpu_time(dashboard) ? " GPU" : " CPU");
@@ -111,6 +111,32 @@ static void draw_breakdown(Pen pen, const char *name, Parts parts) {
     draw_legend(&below, &parts);
 }
 
+static void draw_phases(const Dashboard *dashboard, Pen pen, int bar_end) {
+    const char *names[PHASE_COUNT];
+    Parts parts = {.count = PHASE_COUNT, .names = names};
+    bool has_gpu = false;
+    for (Phase phase = 0; phase < PHASE_COUNT; phase++)
+        has_gpu |= dashboard->phases.gpu_ns[phase] > 0;
+    bool by_gpu = has_gpu && (!dashboard->prefers_cpu || dashboard_shows_gpu(dashboard));
+    int64_t total = 0;
+    for (int part = 0; part < PHASE_COUNT; part++) {
+        Phase phase = (part + 1) % PHASE_COUNT; /* "other" comes last */
+        names[part] = phase_names[phase];
+        parts.hues[part] = phase ? (Hue)phase_hue(phase) : HUE_MUTED;
+        total += parts.ns[part] = (by_gpu ? dashboard->phases.gpu_ns : dashboard->phases.cpu_ns)[phase];
+    }
+    if (!total)
+        return;
+    bool of_iteration = dashboard->coverage == COVER_CALL && dashboard->iteration.id != NO_ID;
+    pen_column(&pen, ROLE_TEXT, NAME_WIDTH,
+               dashboard->coverage > COVER_NETWORK ? "Phases"
+               : of_iteration                      ? "Its iteration"
+                                                   : "Whole run");
+    draw_bar(&pen, &parts, bar_end - pen.x);
+    pen.x += 2;
+    draw_legend(&pen, &parts);
+}
+
 void dashboard_draw_overview(const Dashboard *dashboard, Canvas *canvas) {
     Rect area = dashboard->overview_area;
     const Measure *measure = &dashboard->measure;
@@ -118,7 +144,7 @@ void dashboard_draw_overview(const Dashboard *dashboard, Canvas *canvas) {
     draw_scope(dashboard, (Pen){canvas, area.x, area.y, end});
     if (area.height == 1)
         return;
-    int y = area.y + 1 + (area.height > 7);
+    int y = area.y + 1 + (area.height > 7 + dashboard->has_phases);
     pen_write(&(Pen){canvas, area.x, y, split}, ROLE_STRONG, "Execution overview");
     draw_time(dashboard, (Pen){canvas, area.x, y + 1, split - 2});
     draw_efficiency(measure, (Pen){canvas, area.x, y + 3, split - 2});
@@ -137,6 +163,8 @@ void dashboard_draw_overview(const Dashboard *dashboard, Canvas *canvas) {
             pen_write(&gpu, ROLE_DIM, dashboard->catalog->devices.count ? "no GPU work" : "no GPU data");
         }
     }
+    if (dashboard->has_phases)
+        draw_phases(dashboard, (Pen){canvas, area.x, y++ + 5, end}, split - 2);
     Buffer bottleneck = {0};
     if (describe_bottleneck(&bottleneck, measure)) {
         int x = CLAMP(end - text_width(buffer_text(&bottleneck)), area.x, split + 4);

@@ -3,6 +3,19 @@
 
 static const Scope no_scope = {.id = NO_ID};
 
+/* A call is all forward work, so its split is that of what is around it. */
+static PhaseTotals phases_around(const Dashboard *dashboard, Coverage coverage, const Scope *iteration) {
+    if (!dashboard->has_phases || coverage == COVER_NETWORK || iteration->id == NO_ID)
+        return dashboard->run_phases;
+    Focus focus = WHOLE_PROFILE;
+    focus.layers_only = true;
+    focus.iteration = iteration->id;
+    Summary summary = profile_summarize(dashboard->profile, &focus);
+    PhaseTotals phases = totals_by_phase(&summary.totals);
+    summary_free(&summary);
+    return phases;
+}
+
 /* Changes nothing, and returns false, if the user interrupts it. */
 static bool dashboard_cover(Dashboard *dashboard, Coverage coverage, Scope call, Scope iteration) {
     Focus focus = WHOLE_PROFILE;
@@ -22,6 +35,8 @@ static bool dashboard_cover(Dashboard *dashboard, Coverage coverage, Scope call,
         focus.end = dashboard->mark.end;
     }
     Summary summary = profile_summarize(dashboard->profile, &focus);
+    PhaseTotals phases = coverage <= COVER_NETWORK ? phases_around(dashboard, coverage, &iteration)
+                                                   : totals_by_phase(&summary.totals);
     if (profile_interrupted(dashboard->profile)) {
         summary_free(&summary);
         return false;
@@ -29,6 +44,7 @@ static bool dashboard_cover(Dashboard *dashboard, Coverage coverage, Scope call,
     summary_free(&dashboard->summary);
     dashboard->summary = summary;
     dashboard->measure = coverage == COVER_MARK ? summary.measure : measure;
+    dashboard->phases = phases;
     dashboard->coverage = coverage;
     dashboard->call = call;
     dashboard->iteration = iteration;

@@ -11,6 +11,7 @@ typedef struct {
     Canvas *canvas;
     int64_t total; /* shares are of this */
     Buffer scratch;
+    bool own_hues; /* a module holds layers of every category */
 } Painter;
 
 /* Edges are a thin glyph on the left and an underline below, so they take no room from the text. */
@@ -43,7 +44,8 @@ static void draw_sub_tiles(Painter *painter, const Node *node, Rect area) {
         if (!tile.width || !tile.height)
             continue;
         const Node *child = &node->children.items[i];
-        Style style = theme_fill(&painter->canvas->theme, (Hue)node->category, true);
+        Style style =
+            theme_fill(&painter->canvas->theme, (Hue)(painter->own_hues ? child : node)->category, true);
         fill_tile(painter->canvas, tile, style, true);
         if (tile.width >= NARROWEST_NAMED)
             canvas_name(painter->canvas, tile.x + 1, tile.y, tile.width - 1,
@@ -103,11 +105,15 @@ static void draw_breadcrumb(const Dashboard *dashboard, Painter *painter) {
     Pen pen = {painter->canvas, area.x, area.y - 1, area.x + area.width};
     if (!dashboard->depth) {
         pen_printf(&pen, ROLE_STRONG, "Runtime by %s",
-                   dashboard->grouping == GROUP_BY_TYPE ? "operation type" : "category");
+                   dashboard->grouping == GROUP_BY_TYPE ? "operation type"
+                                                        : grouping_names[dashboard->grouping]);
         return;
     }
     pen_write(&pen, ROLE_DIM, "All");
-    for (int depth = 1; depth <= dashboard->depth; depth++) {
+    enum { CRUMB_WIDTH = 16 };
+    int first = MAX(1, dashboard->depth + 1 - MAX(area.width / CRUMB_WIDTH, 2));
+    pen_write(&pen, ROLE_DIM, first > 1 ? " › …" : "");
+    for (int depth = first; depth <= dashboard->depth; depth++) {
         pen_write(&pen, ROLE_DIM, " › ");
         pen_write(&pen, depth == dashboard->depth ? ROLE_STRONG : ROLE_DIM,
                   node_title(dashboard_node(dashboard, depth), &painter->scratch));
@@ -116,10 +122,12 @@ static void draw_breadcrumb(const Dashboard *dashboard, Painter *painter) {
 
 static void draw_list_heading(const Dashboard *dashboard, Canvas *canvas, const Node *parent) {
     Rect area = dashboard->list_area;
-    const char *what = parent->kind == NODE_LAYER             ? "Kernel"
-                       : dashboard->depth                     ? "Layer"
-                       : dashboard->grouping == GROUP_BY_TYPE ? "Type"
-                                                              : "Category";
+    static const char *const top_levels[GROUPING_COUNT] = {"Type", "Category", "Module", "Kernel", "Phase"};
+    Grouping grouping = dashboard->grouping;
+    const char *what = parent->kind == NODE_LAYER                            ? "Kernel"
+                       : !dashboard->depth || grouping == GROUP_BY_MODULE    ? top_levels[grouping]
+                       : grouping == GROUP_BY_PHASE && dashboard->depth == 1 ? "Type"
+                                                                             : "Layer";
     char heading[64];
     snprintf(heading, sizeof heading, parent->children.count > (size_t)area.height ? "%s %zu/%zu" : "%s",
              what, dashboard->path[dashboard->depth] + 1, parent->children.count);
@@ -152,8 +160,10 @@ static void draw_list(Dashboard *dashboard, Painter *painter, const Node *parent
 
 void dashboard_draw_treemap(Dashboard *dashboard, Canvas *canvas) {
     const Node *parent = dashboard_node(dashboard, dashboard->depth);
-    Painter painter = {
-        canvas, parent->kind == NODE_LAYER ? dashboard->root.gpu_ns : dashboard->root.weight, {0}};
+    Painter painter = {canvas,
+                       parent->kind == NODE_LAYER ? dashboard->root.gpu_ns : dashboard->root.weight,
+                       {0},
+                       dashboard->grouping == GROUP_BY_MODULE};
     draw_breadcrumb(dashboard, &painter);
     if (parent->children.count) {
         draw_tiles(dashboard, &painter, parent);

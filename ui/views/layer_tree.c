@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+const char *const grouping_names[] = {"type", "category", "module", "kernel", "phase"};
+
 void layer_tree_free(Node *node) {
     array_each (child, &node->children)
         layer_tree_free(child);
@@ -18,21 +20,25 @@ static int heaviest_first(const void *left, const void *right) {
     return by_name ? by_name : COMPARE(a->layer, b->layer);
 }
 
-static void add_child(Node *parent, Node child) {
-    parent->weight += child.weight;
-    parent->gpu_ns += child.gpu_ns;
-    parent->cpu_ns += child.cpu_ns;
-    parent->calls += child.calls;
-    parent->operations += child.operations;
-    array_push(&parent->children, child);
+void group_add(Node *group, Node child) {
+    group->weight += child.weight;
+    group->backward_ns += child.backward_ns;
+    group->kernels += child.kernels;
+    group->gpu_ns += child.gpu_ns;
+    group->cpu_ns += child.cpu_ns;
+    group->calls += child.calls;
+    group->operations += child.operations;
+    array_push(&group->children, child);
 }
 
-static Node operation_node(Profile *profile, const OperationTotal *total) {
+Node operation_node(Profile *profile, const OperationTotal *total) {
     const Label *label = profile_label(profile, total->label);
     return (Node){
         .kind = NODE_OPERATION,
         .name = profile_string(profile, label->name),
+        .remark = label->phase == PHASE_BACKWARD ? phase_names[PHASE_BACKWARD] : NULL,
         .category = label->category,
+        .backward_ns = label->phase == PHASE_BACKWARD ? total->total_ns : 0,
         .weight = total->total_ns,
         .gpu_ns = total->total_ns,
         .calls = total->calls,
@@ -45,8 +51,7 @@ static Node operation_node(Profile *profile, const OperationTotal *total) {
     };
 }
 
-/* One for each of totals->layers. */
-static Node *build_layers(Profile *profile, const Totals *totals, bool by_gpu_time) {
+Node *layer_nodes(Profile *profile, const Totals *totals, bool by_gpu_time) {
     Node *nodes = memory_new(totals->layers.count, sizeof *nodes);
     Pool index = {0};
     array_each (total, &totals->layers) {
@@ -57,6 +62,7 @@ static Node *build_layers(Profile *profile, const Totals *totals, bool by_gpu_ti
             .name = profile_string(profile, layer->name),
             .category = layer->category,
             .weight = by_gpu_time ? total->gpu_ns : total->cpu_ns,
+            .backward_ns = (by_gpu_time ? total->phase_gpu_ns : total->phase_cpu_ns)[PHASE_BACKWARD],
             .gpu_ns = total->gpu_ns,
             .cpu_ns = total->cpu_ns,
             .calls = total->calls,
@@ -93,25 +99,37 @@ static void tell_namesakes_apart(Profile *profile, Node *group) {
     array_each (node, &group->children) {
         uint32_t network = profile_layer(profile, node->layer)->network;
         if (network != NO_ID && uses[pool_find(&names, &node->name, sizeof node->name)] > 1)
-            node->network = profile_string(profile, profile_catalog(profile)->networks.items[network].name);
+            node->remark = profile_string(profile, profile_catalog(profile)->networks.items[network].name);
     }
     free(uses);
     pool_free(&names);
 }
 
-static void finish_group(Node *group, Grouping grouping) {
+void group_finish(Node *group) {
+    if (!group->children.count)
+        return;
     array_sort(&group->children, heaviest_first);
-    Node *largest = group->children.items;
-    group->place = largest->place;
-    group->category = largest->category;
-    if (grouping == GROUP_BY_TYPE && group->children.count == 1 && !strcmp(largest->name, group->name)) {
-        *group = *largest;
-        free(largest);
+    group->place = group->children.items->place;
+    group->category = group->children.items->category;
+}
+
+void group_skip_repeat(Node *group) {
+    Node *only = group->children.items;
+    if (group->children.count == 1 && !strcmp(only->name, group->name)) {
+        *group = *only;
+        free(only);
     }
 }
 
-Node layer_tree_build(Profile *profile, const Totals *totals, Grouping grouping, bool by_gpu_time) {
-    Node *layers = build_layers(profile, totals, by_gpu_time), root = {.name = ""};
+Node layer_tree_build(Profile *profile, const Totals *totals, Grouping grouping, bool by_gpu_time,
+                      Pool *names) {
+    if (grouping == GROUP_BY_MODULE)
+        return group_by_module(profile, totals, by_gpu_time, names);
+    if (grouping == GROUP_BY_KERNEL)
+        return group_by_kernel(profile, totals);
+    if (grouping == GROUP_BY_PHASE)
+        return group_by_phase(profile, totals, by_gpu_time);
+    Node *layers = layer_nodes(profile, totals, by_gpu_time), root = group_node("");
     ARRAY(Node) groups = {0};
     Pool keys = {0};
     for (Node *node = layers; node < layers + totals->layers.count; node++) {
@@ -120,16 +138,18 @@ Node layer_tree_build(Profile *profile, const Totals *totals, Grouping grouping,
         uint32_t at = pool_intern(&keys, &key, sizeof key);
         if (at >= groups.count) {
             const char *name = grouping == GROUP_BY_TYPE ? profile_string(profile, key) : category_names[key];
-            array_push(&groups, (Node){.name = name, .layer = NO_ID, .label = NO_ID});
+            array_push(&groups, group_node(name));
         }
-        add_child(&groups.items[at], *node);
+        group_add(&groups.items[at], *node);
     }
     array_each (group, &groups) {
         tell_namesakes_apart(profile, group);
-        finish_group(group, grouping);
-        add_child(&root, *group);
+        group_finish(group);
+        if (grouping == GROUP_BY_TYPE)
+            group_skip_repeat(group);
+        group_add(&root, *group);
     }
-    array_sort(&root.children, heaviest_first);
+    group_finish(&root);
     array_free(&groups);
     pool_free(&keys);
     free(layers);

@@ -9,6 +9,7 @@ typedef struct {
     uint32_t track, first_lane, end_lane;
     bool is_main, is_active;
     int64_t events;
+    uint64_t rank; /* 0 for all unless there are several; an unknown one comes last */
 } Thread;
 
 static void add_rows(Group *group, const Catalog *catalog, uint32_t first_lane, uint32_t end_lane) {
@@ -79,7 +80,7 @@ static void add_other_counters(Rows *rows, const Catalog *catalog) {
     array_push(&rows->groups, group);
 }
 
-static void add_device(Rows *rows, Profile *profile, uint32_t device) {
+static void add_device(Rows *rows, Profile *profile, uint32_t device, bool by_rank) {
     const Catalog *catalog = profile_catalog(profile);
     Group group = {.device = device};
     for (uint32_t first = 0, end; first < catalog->lanes.count; first = end) {
@@ -94,7 +95,13 @@ static void add_device(Rows *rows, Profile *profile, uint32_t device) {
     qsort_r(group.rows.items, group.rows.count, sizeof(Row), compare_stream_rows, (void *)catalog);
     add_counters(&group, catalog);
     Buffer title = {0};
-    describe_device(&title, profile, device);
+    TimeArray ranks = device_ranks(catalog, device);
+    if (by_rank && ranks.count == 1)
+        buffer_printf(&title, "Rank %" PRId64 " GPU %" PRId64, *ranks.items,
+                      catalog->devices.items[device].ordinal);
+    else
+        describe_device(&title, profile, device);
+    array_free(&ranks);
     buffer_text(&title);
     group.title = title.items;
     array_push(&rows->groups, group);
@@ -102,6 +109,8 @@ static void add_device(Rows *rows, Profile *profile, uint32_t device) {
 
 static int most_important_first(const void *left, const void *right) {
     const Thread *a = left, *b = right;
+    if (a->rank != b->rank)
+        return COMPARE(a->rank, b->rank);
     if (a->is_main != b->is_main)
         return COMPARE(b->is_main, a->is_main);
     if (a->is_active != b->is_active)
@@ -109,10 +118,29 @@ static int most_important_first(const void *left, const void *right) {
     return a->events != b->events ? COMPARE(b->events, a->events) : COMPARE(a->track, b->track);
 }
 
-/* The threads that do the work come first, then the GPUs, then the other threads. */
+/* Adds the GPUs not yet added whose lowest rank is at most `rank`. */
+static void add_devices_up_to(Rows *rows, Profile *profile, uint64_t rank, bool by_rank, bool *added) {
+    const Catalog *catalog = profile_catalog(profile);
+    bool *due = memory_new(catalog->devices.count, sizeof *due);
+    array_each (track, &catalog->tracks)
+        if (track->device != NO_ID &&
+            (!by_rank || (uint64_t)catalog->processes.items[track->process].rank <= rank))
+            due[track->device] = true;
+    for (uint32_t device = 0; device < catalog->devices.count; device++) {
+        if (due[device] && !added[device])
+            add_device(rows, profile, device, by_rank);
+        added[device] |= due[device];
+    }
+    free(due);
+}
+
+/* Rank by rank, the threads that do the work and then the GPUs. After those, the other threads. */
 static void add_groups(Rows *rows, Profile *profile) {
     const Catalog *catalog = profile_catalog(profile);
-    ARRAY(Thread) threads = {0};
+    RankTotals ranks = catalog_ranks(catalog);
+    bool by_rank = ranks.count > 1;
+    array_free(&ranks);
+    ARRAY(Thread) threads = {0}, others = {0};
     for (uint32_t id = 0; id < catalog->lanes.count; id++) {
         const Lane *lane = &catalog->lanes.items[id];
         if (lane->row >= ROW_STREAM)
@@ -122,21 +150,33 @@ static void add_groups(Rows *rows, Profile *profile) {
         Thread *thread = array_last(&threads);
         thread->end_lane = id + 1;
         thread->events += lane->events;
-        thread->is_main = lane->track == catalog->outline.main_thread;
+        const Process *process = catalog_lane_process(catalog, id);
+        thread->rank = by_rank ? (uint64_t)process->rank : 0;
+        thread->is_main |= lane->track == catalog->outline.main_thread || (by_rank && lane->row == ROW_LOOPS);
         /* A thread that only polls makes few of the calls. */
         thread->is_active |= thread->is_main || (lane->row >= ROW_FUNCTIONS && lane->row <= ROW_LOOPS) ||
                              (lane->row == ROW_API && lane->events > catalog->run.events / 100);
     }
     array_sort(&threads, most_important_first);
+    bool *added = memory_new(catalog->devices.count, sizeof *added);
     size_t leading = 0;
-    while (leading < MIN(threads.count, MOST_LEADING_THREADS) && threads.items[leading].is_active)
-        add_thread(rows, profile, &threads.items[leading++], false);
-    for (uint32_t device = 0; device < catalog->devices.count; device++)
-        add_device(rows, profile, device);
+    array_each (thread, &threads) {
+        if (thread->is_active && leading++ < MOST_LEADING_THREADS)
+            add_thread(rows, profile, thread, false);
+        else
+            array_push(&others, *thread);
+        if (thread == array_last(&threads) || thread[1].rank != thread->rank) {
+            add_devices_up_to(rows, profile, thread->rank, by_rank, added);
+            leading = 0;
+        }
+    }
+    add_devices_up_to(rows, profile, UINT64_MAX, by_rank, added);
     if (catalog->lanes.count)
         add_other_counters(rows, catalog);
-    for (size_t i = leading; i < threads.count; i++)
-        add_thread(rows, profile, &threads.items[i], true);
+    array_each (thread, &others)
+        add_thread(rows, profile, thread, true);
+    free(added);
+    array_free(&others);
     array_free(&threads);
 }
 

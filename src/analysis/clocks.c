@@ -1,0 +1,168 @@
+#include "analysis/clocks.h"
+
+#include "analysis/clock_match.h"
+
+/* An offset within this many spreads could be the collectives' own unevenness, and is left alone. */
+enum { SURE_SPREADS = 3 };
+
+/* The processes that share a clock: those of one host, or of one file that names none. */
+typedef struct {
+    uint32_t witness; /* its lowest rank with collectives, or else its lowest rank */
+    int64_t first, last;
+    ClockCheck check;
+    int64_t shift_ns, error_ns;
+} Machine;
+
+typedef struct {
+    Trace *trace;
+    ARRAY(Machine) machines;
+    uint32_t *machine_of;     /* by process */
+    Collectives *collectives; /* by process */
+} Aligner;
+
+static void find_machines(Aligner *aligner) {
+    const Trace *trace = aligner->trace;
+    bool *has_track = memory_new(trace->processes.count, sizeof *has_track);
+    array_each (track, &trace->tracks)
+        has_track[track->process] = true;
+    Pool keys = {0};
+    for (uint32_t id = 0; id < trace->processes.count; id++) {
+        const Process *process = &trace->processes.items[id];
+        const uint32_t key[] = {process->host, process->host ? 0 : process->input};
+        aligner->machine_of[id] = has_track[id] ? pool_intern(&keys, key, sizeof key) : NO_ID;
+        if (aligner->machine_of[id] == aligner->machines.count)
+            array_push(&aligner->machines,
+                       (Machine){.witness = NO_ID, .first = INT64_MAX, .last = INT64_MIN});
+    }
+    pool_free(&keys);
+    free(has_track);
+}
+
+/* On the host, only a call that waits for its peers says anything. */
+static bool is_collective(const Trace *trace, const Rules *rules, const Event *event, uint8_t *verdicts) {
+    enum { ASKED = 1, YES = 2 };
+    bool is_kernel = event->kind == EVENT_KERNEL;
+    if ((!is_kernel && !kind_is_host_range(event->kind)) || event->flags & FLAG_UNCLOSED)
+        return false;
+    uint8_t *verdict = &verdicts[2 * (size_t)event->name + is_kernel];
+    if (!*verdict) {
+        RuleKind rule = is_kernel ? RULE_COMMUNICATION : RULE_BLOCKING_COLLECTIVE;
+        *verdict = rules_match(rules, rule, trace_text(trace, event->name)) ? YES : ASKED;
+    }
+    return *verdict == YES;
+}
+
+static bool is_better_witness(const Aligner *aligner, uint32_t process, uint32_t best) {
+    if (best == NO_ID)
+        return true;
+    int by_evidence = COMPARE(aligner->collectives[process].count > 0, aligner->collectives[best].count > 0);
+    /* As unsigned, an unknown rank comes last. */
+    const Process *processes = aligner->trace->processes.items;
+    return by_evidence ? by_evidence > 0 : (uint64_t)processes[process].rank < (uint64_t)processes[best].rank;
+}
+
+static void gather_evidence(Aligner *aligner, const Rules *rules) {
+    const Trace *trace = aligner->trace;
+    uint8_t *verdicts = memory_new(pool_count(&trace->strings), 2);
+    array_each (event, &trace->events) {
+        uint32_t process = trace->tracks.items[event->track].process;
+        Machine *machine = &aligner->machines.items[aligner->machine_of[process]];
+        machine->first = MIN(machine->first, event->start);
+        machine->last = MAX(machine->last, event->end);
+        if (is_collective(trace, rules, event, verdicts))
+            array_push(&aligner->collectives[process], (Collective){event->end, event->name});
+    }
+    free(verdicts);
+    for (uint32_t process = 0; process < trace->processes.count; process++) {
+        array_sort(&aligner->collectives[process], collective_by_end);
+        if (aligner->machine_of[process] == NO_ID)
+            continue;
+        Machine *machine = &aligner->machines.items[aligner->machine_of[process]];
+        if (machine->first <= machine->last && is_better_witness(aligner, process, machine->witness))
+            machine->witness = process;
+    }
+}
+
+static void compare_with(Aligner *aligner, const Machine *reference, Machine *machine) {
+    const Collectives *ours = &aligner->collectives[reference->witness];
+    ClockMatch match = match_clocks(ours, &aligner->collectives[machine->witness]);
+    int64_t first, last;
+    if (!match.pairs || __builtin_sub_overflow(machine->first, match.offset_ns, &first) ||
+        __builtin_sub_overflow(machine->last, match.offset_ns, &last)) {
+        machine->check = CLOCK_UNCHECKED;
+        return;
+    }
+    machine->check = CLOCK_MATCHED;
+    machine->error_ns = MIN(match.spread_ns, LONGEST_PROFILE_NS);
+    if (llabs(match.offset_ns) / SURE_SPREADS > match.spread_ns) {
+        machine->shift_ns = -match.offset_ns;
+        machine->first = first;
+        machine->last = last;
+    } else {
+        machine->error_ns += MIN(llabs(match.offset_ns), LONGEST_PROFILE_NS);
+    }
+}
+
+static int64_t shift_of_track(const Aligner *aligner, uint32_t track) {
+    return aligner->machines.items[aligner->machine_of[aligner->trace->tracks.items[track].process]].shift_ns;
+}
+
+/* Wraps, as a sample's time may be anything until the trace is finished. */
+static int64_t shifted(int64_t time, int64_t shift) {
+    return (int64_t)((uint64_t)time + (uint64_t)shift);
+}
+
+static void apply_shifts(const Aligner *aligner) {
+    Trace *trace = aligner->trace;
+    array_each (event, &trace->events) {
+        event->start += shift_of_track(aligner, event->track);
+        event->end += shift_of_track(aligner, event->track);
+    }
+    int64_t *device_shifts = memory_new(trace->devices.count, sizeof *device_shifts);
+    for (uint32_t track = 0; track < trace->tracks.count; track++)
+        if (trace->tracks.items[track].device != NO_ID)
+            device_shifts[trace->tracks.items[track].device] = shift_of_track(aligner, track);
+    array_each (sample, &trace->samples)
+        sample->time = shifted(sample->time, device_shifts[trace->counters.items[sample->counter].device]);
+    free(device_shifts);
+
+    for (uint32_t id = 0; id < trace->processes.count; id++) {
+        if (aligner->machine_of[id] == NO_ID)
+            continue;
+        const Machine *machine = &aligner->machines.items[aligner->machine_of[id]];
+        Process *process = &trace->processes.items[id];
+        process->clock = machine->check;
+        process->clock_error_ns = machine->error_ns;
+        process->clock_shift_ns = shifted(process->clock_shift_ns, machine->shift_ns);
+    }
+}
+
+static void align_machines(Aligner *aligner) {
+    Machine *reference = NULL;
+    array_each (machine, &aligner->machines)
+        if (machine->witness != NO_ID &&
+            (!reference || is_better_witness(aligner, machine->witness, reference->witness)))
+            reference = machine;
+    array_each (machine, &aligner->machines)
+        if (reference && machine != reference && machine->witness != NO_ID)
+            compare_with(aligner, reference, machine);
+    apply_shifts(aligner);
+}
+
+void align_clocks(Trace *trace, const Rules *rules) {
+    Aligner aligner = {
+        .trace = trace,
+        .machine_of = memory_new(trace->processes.count, sizeof *aligner.machine_of),
+        .collectives = memory_new(trace->processes.count, sizeof *aligner.collectives),
+    };
+    find_machines(&aligner);
+    if (aligner.machines.count > 1) {
+        gather_evidence(&aligner, rules);
+        align_machines(&aligner);
+    }
+    for (size_t process = 0; process < trace->processes.count; process++)
+        array_free(&aligner.collectives[process]);
+    free(aligner.collectives);
+    free(aligner.machine_of);
+    array_free(&aligner.machines);
+}

@@ -1,0 +1,13 @@
+/* What a parallel launcher (mpirun, srun, torchrun) tells a `run` that it starts once for each rank. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+/* -1 if no launcher gave this process one. */
+int64_t launcher_rank(void);
+/* Fills in %h (the host), %r (the rank, or 0 without one) and %%. NULL for any other use of %. */
+char *launcher_expand(const char *pattern, Error *error);
+/* Whether other ranks would save under the same name, and replace each other's profile. */
+bool launcher_name_collides(const char *pattern);
