@@ -19,7 +19,7 @@ CREATE TABLE process (id INTEGER PRIMARY KEY, pid INT, rank INT, name INT, host 
 CREATE TABLE device (id INTEGER PRIMARY KEY, ordinal INT, uuid INT, host INT, name INT, input INT,
   multiprocessors INT, memory_bytes INT);
 CREATE TABLE track (id INTEGER PRIMARY KEY, process INT, device INT, number INT, context INT, name INT);
-CREATE TABLE counter (id INTEGER PRIMARY KEY, kind INT, device INT, peak INT, peak_time INT, name INT);
+CREATE TABLE counter (id INTEGER PRIMARY KEY, kind INT, device INT, peak INT, peak_time INT, input INT, name INT);
 CREATE TABLE lane (id INTEGER PRIMARY KEY, track INT, row_kind INT, depth INT, events INT, busy_ns INT);
 CREATE TABLE network (id INTEGER PRIMARY KEY, name INT, entry_name INT, calls INT, entry_ns INT, median_ns INT,
   median_latency_ns INT, median_queued_ns INT, median_cpu_ns INT, median_gpu_span_ns INT,

@@ -199,6 +199,7 @@ typedef struct {
     uint32_t kind, device;
     int64_t peak, peak_time;
     StringId name;
+    uint32_t input; /* as in Device; inputs share only the counters of a device */
 } Counter;
 
 /* What only some events have. Zero means unknown. Interned by its bytes, so it has no padding. */

@@ -107,6 +107,20 @@ static int64_t shift_of_track(const Aligner *aligner, uint32_t track) {
     return aligner->machines.items[aligner->machine_of[aligner->trace->tracks.items[track].process]].shift_ns;
 }
 
+/* That of its device's streams, or else of its input. */
+static int64_t shift_of_counter(const Aligner *aligner, const Counter *counter) {
+    const Trace *trace = aligner->trace;
+    int64_t shift = 0;
+    for (uint32_t id = 0; id < trace->tracks.count; id++) {
+        const Track *track = &trace->tracks.items[id];
+        if (track->device != NO_ID && track->device == counter->device)
+            return shift_of_track(aligner, id);
+        if (trace->processes.items[track->process].input == counter->input)
+            shift = shift_of_track(aligner, id);
+    }
+    return shift;
+}
+
 /* Wraps, as a sample's time may be anything until the trace is finished. */
 static int64_t shifted(int64_t time, int64_t shift) {
     return (int64_t)((uint64_t)time + (uint64_t)shift);
@@ -118,13 +132,12 @@ static void apply_shifts(const Aligner *aligner) {
         event->start += shift_of_track(aligner, event->track);
         event->end += shift_of_track(aligner, event->track);
     }
-    int64_t *device_shifts = memory_new(trace->devices.count, sizeof *device_shifts);
-    for (uint32_t track = 0; track < trace->tracks.count; track++)
-        if (trace->tracks.items[track].device != NO_ID)
-            device_shifts[trace->tracks.items[track].device] = shift_of_track(aligner, track);
+    int64_t *counter_shifts = memory_new(trace->counters.count, sizeof *counter_shifts);
+    for (size_t id = 0; id < trace->counters.count; id++)
+        counter_shifts[id] = shift_of_counter(aligner, &trace->counters.items[id]);
     array_each (sample, &trace->samples)
-        sample->time = shifted(sample->time, device_shifts[trace->counters.items[sample->counter].device]);
-    free(device_shifts);
+        sample->time = shifted(sample->time, counter_shifts[sample->counter]);
+    free(counter_shifts);
 
     for (uint32_t id = 0; id < trace->processes.count; id++) {
         if (aligner->machine_of[id] == NO_ID)

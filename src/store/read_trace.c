@@ -156,8 +156,11 @@ static bool restore_event(void *context, const StoredEvent *stored) {
 
 static void restore_counters(Restorer *restorer) {
     const Catalog *catalog = restorer->catalog;
+    uint32_t last_input = restorer->trace->input;
     for (uint32_t id = 0; id < catalog->counters.count; id++) {
         const Counter *stored = &catalog->counters.items[id];
+        restorer->trace->input = restorer->first_input + stored->input;
+        last_input = MAX(last_input, restorer->trace->input);
         uint32_t device =
             stored->device == NO_ID ? NO_ID : mapped(restorer, &restorer->devices, stored->device);
         uint32_t counter =
@@ -175,6 +178,7 @@ static void restore_counters(Restorer *restorer) {
             trace_sample(restorer->trace, counter, time, value);
         }
     }
+    restorer->trace->input = last_input;
 }
 
 bool store_read_trace(Profile *profile, Trace *trace, Error *error) {

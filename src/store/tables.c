@@ -79,6 +79,7 @@ static const Column counter_columns[] = {
     LIMITED(Counter, kind, ID, COUNTER_KIND_COUNT),
     LIMITED(Counter, device, OPTIONAL_ID, IN_DEVICES),
     FIELD(Counter, peak, AMOUNT),
+    FIELD(Counter, input, U32),
     FIELD(Counter, peak_time, AMOUNT),
     FIELD(Counter, name, U32),
 };

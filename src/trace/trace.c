@@ -76,9 +76,11 @@ uint32_t trace_counter(Trace *trace, CounterKind kind, uint32_t device) {
 
 uint32_t trace_named_counter(Trace *trace, CounterKind kind, uint32_t device, StringId name) {
     array_each (counter, &trace->counters)
-        if (counter->kind == kind && counter->device == device && counter->name == name)
+        if (counter->kind == kind && counter->device == device && counter->name == name &&
+            (device != NO_ID || counter->input == trace->input))
             return (uint32_t)(counter - trace->counters.items);
-    array_push(&trace->counters, (Counter){.kind = kind, .device = device, .name = name});
+    array_push(&trace->counters,
+               (Counter){.kind = kind, .device = device, .name = name, .input = trace->input});
     return (uint32_t)trace->counters.count - 1;
 }
 

@@ -71,13 +71,25 @@ static void add_counters(Group *group, const Catalog *catalog) {
             array_push(&group->counters, id);
 }
 
-static void add_other_counters(Rows *rows, const Catalog *catalog) {
-    Group group = {.device = NO_ID};
-    add_counters(&group, catalog);
-    if (!group.counters.count)
-        return;
-    group.title = memory_copy_string("Counters");
-    array_push(&rows->groups, group);
+static char *counters_title(const Catalog *catalog, uint32_t input, bool by_rank) {
+    array_each (process, &catalog->processes)
+        if (by_rank && process->input == input && process->rank != UNKNOWN)
+            return memory_format("Rank %" PRId64 " counters", process->rank);
+    return memory_copy_string("Counters");
+}
+
+/* A group for each input. */
+static void add_other_counters(Rows *rows, const Catalog *catalog, bool by_rank) {
+    const Counter *previous = NULL;
+    array_each (counter, &catalog->counters) {
+        if (counter->device != NO_ID)
+            continue;
+        if (!previous || previous->input != counter->input)
+            array_push(&rows->groups,
+                       (Group){.title = counters_title(catalog, counter->input, by_rank), .device = NO_ID});
+        array_push(&array_last(&rows->groups)->counters, (uint32_t)(counter - catalog->counters.items));
+        previous = counter;
+    }
 }
 
 static void add_device(Rows *rows, Profile *profile, uint32_t device, bool by_rank) {
@@ -172,7 +184,7 @@ static void add_groups(Rows *rows, Profile *profile) {
     }
     add_devices_up_to(rows, profile, UINT64_MAX, by_rank, added);
     if (catalog->lanes.count)
-        add_other_counters(rows, catalog);
+        add_other_counters(rows, catalog, by_rank);
     array_each (thread, &others)
         add_thread(rows, profile, thread, true);
     free(added);
