@@ -8,7 +8,7 @@ CREATE TABLE vocabulary (subject TEXT, id INT, word TEXT, PRIMARY KEY (subject, 
 
 -- Read whole when a profile opens. `run` and `outline` have one row.
 CREATE TABLE run (source INT, command INT, origin_ns INT, duration_ns INT, events INT, exit_status INT,
-  complete INT, synthetic INT);
+  complete INT, synthetic INT, stated_layers INT);
 CREATE TABLE outline (window_start INT, window_end INT, main_network INT, main_loop INT, main_thread INT,
   opening_call INT, opening_iteration INT,
   cpu_ns INT, latency_ns INT, queued_ns INT, network_ns INT, kernels INT, operations INT, gpu_ns INT,
@@ -35,7 +35,8 @@ CREATE TABLE detail (id INTEGER PRIMARY KEY, bytes INT, flops INT, grid_x INT, g
   block_x INT, block_y INT, block_z INT, registers INT, shared_bytes INT, shapes INT, domain INT, captured_in INT);
 CREATE TABLE captured_range (id INTEGER PRIMARY KEY, name INT, detail INT, outer_range INT, instance INT);
 CREATE TABLE layer (id INTEGER PRIMARY KEY, name INT, type INT, category INT, source INT, network INT, shape INT,
-  outer_layer INT, flops INT, provider INT, has_parameters INT, parameters INT);
+  outer_layer INT, flops INT, provider INT, has_parameters INT, parameters INT,
+  output_shape INT, precision INT, on_dla INT);
 
 -- Predict calls and iterations.
 CREATE TABLE call (id INTEGER PRIMARY KEY, owner INT, number INT, iteration INT, last_nested INT, lane INT,
@@ -122,8 +123,9 @@ SELECT (SELECT text FROM string WHERE id = layer.name) AS name,
   (SELECT text FROM string WHERE id = network.name) AS network,
   (SELECT word FROM vocabulary WHERE subject = 'source' AND id = layer.source) AS source,
   layer_total.calls,
-  CASE WHEN EXISTS (SELECT 1 FROM device_total) THEN layer_total.gpu_ns END AS gpu_ns,
-  layer_total.cpu_ns
+  CASE (SELECT stated_layers FROM run) WHEN 1 THEN layer_total.gpu_ns
+    WHEN 0 THEN (SELECT layer_total.gpu_ns FROM device_total) END AS gpu_ns,
+  (SELECT layer_total.cpu_ns FROM run WHERE NOT stated_layers) AS cpu_ns
 FROM layer_total
 JOIN layer ON layer.id = layer_total.layer
 LEFT JOIN network ON network.id = layer.network;

@@ -20,10 +20,14 @@ void app_init_page(App *app, ViewKind view, void *page, const char *title, Theme
     resize(app, width, height);
 }
 
+static void switch_view(App *app, ViewKind kind);
+
 void app_init(App *app, Profile *profile, const char *title, Theme theme, int width, int height) {
     app_init_page(app, VIEW_TIMELINE, NULL, title, theme, width, height);
     app->profile = profile;
     app->states[VIEW_TIMELINE] = views[VIEW_TIMELINE]->create(profile, app_view_area(app));
+    if (profile_catalog(profile)->run.stated_layers)
+        switch_view(app, VIEW_DASHBOARD);
 }
 
 static void free_screen(App *app) {

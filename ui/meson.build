@@ -10,6 +10,7 @@ ui_sources = files(
   'view.c',
   'views/dashboard.c',
   'views/dashboard_details.c',
+  'views/dashboard_engine.c',
   'views/dashboard_overview.c',
   'views/dashboard_scope.c',
   'views/dashboard_treemap.c',

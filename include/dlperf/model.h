@@ -135,6 +135,9 @@ static inline bool kind_is_host_range(uint32_t kind) {
     return kind <= EVENT_OPERATOR;
 }
 
+/* Whether the layers' totals are the input's own, with no events behind them. Without times, calls are 0. */
+typedef enum { STATED_NONE, STATED_WITH_TIMES, STATED_WITHOUT_TIMES } StatedLayers;
+
 typedef struct {
     StringId source;   /* the format: "recording", "kineto" */
     StringId command;  /* 0 if unknown */
@@ -142,6 +145,7 @@ typedef struct {
     int64_t duration_ns, events;
     int64_t exit_status; /* or UNKNOWN */
     uint32_t complete, synthetic;
+    uint32_t stated_layers;
 } Run;
 
 typedef struct {
@@ -238,6 +242,8 @@ typedef struct {
     StringId provider; /* ONNX Runtime's execution provider */
     uint32_t has_parameters;
     int64_t parameters; /* of a module, with those of its submodules */
+    StringId output_shape, precision;
+    uint32_t on_dla;
 } Layer;
 
 /* The GPU operations that a host event launched. The times are 0 when there are none. */

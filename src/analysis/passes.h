@@ -16,6 +16,8 @@ void pack_lanes(Analysis *analysis);
 void measure_scopes(Analysis *analysis, const Rules *rules);
 void outline_profile(Analysis *analysis);
 void check_merged_ranks(Analysis *analysis);
+/* After the totals, whose layers it may replace. */
+void add_stated_layers(Analysis *analysis, const Rules *rules);
 
 typedef ARRAY(Event) EventArray;
 

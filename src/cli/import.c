@@ -54,7 +54,7 @@ const Command import_command = {
     "import",
     "Convert traces into one .dlperf profile",
     "Usage: dlperf-tui import [OPTION...] INPUT...\n\n"
-    "Converts PyTorch profiler traces (.json or .json.gz; - is standard input) or a recording's spool\n"
+    "Converts PyTorch, Chrome, Nsight Systems or trtexec files (- is standard input) or a spool\n"
     "folder into one profile. Several inputs, profiles among them, are merged on one clock.\n\n"
     "  -o, --output FILE  where to save it (default: a new name in the current folder)\n"
     "      --rules FILE   add name patterns\n\n"

@@ -99,7 +99,7 @@ const Command report_command = {
     "report",
     "Print a profile's figures as text, JSON, CSV or Markdown",
     "Usage: dlperf-tui report [OPTION...] FILE\n\n"
-    "Prints the figures of a .dlperf profile or a PyTorch profiler trace.\n\n"
+    "Prints the figures of a .dlperf profile or a trace.\n\n"
     "      --format NAME   text (default), json, csv or md\n"
     "      --section NAME  only this section, with all its rows; may be repeated: profile, anomalies,\n"
     "                      devices, loops, networks, op_types, layers, kernels, api_calls, ranges\n"

@@ -1,32 +1,27 @@
 #include "import/import.h"
 
+#include "import/unread_formats.h"
+
 #include <string.h>
 
-static const Reader *const readers[] = {&spool_reader, &onnx_runtime_reader, &kineto_reader};
+static const Reader *const readers[] = {&spool_reader,   &nsight_reader,       &nsight_report_reader,
+                                        &trtexec_reader, &onnx_runtime_reader, &kineto_reader};
 
-static bool explain_unrecognised(const Input *input, Error *error) {
-    if (input->is_folder)
-        return error_set(error, "%s: a folder that holds no recording; name a profile or a trace",
-                         input->path);
-    if (!input->window.count && input->broken)
-        return error_set(error, "%s: the gzip data is damaged from its start; copy the file again",
-                         input->path);
-    if (!input->window.count)
-        return error_set(error, "%s: the file is empty; check that the job finished writing it", input->path);
-    return error_set(error, "%s: not a recognised trace; give a PyTorch profiler trace (.json or .json.gz)",
-                     input->path);
+const Reader *reader_for(const Input *input) {
+    for (size_t i = 0; i < LENGTH(readers) && !is_protobuf(input); i++)
+        if (readers[i]->recognises(input))
+            return readers[i];
+    return NULL;
 }
 
 static bool read_input(Input *input, Trace *trace, Error *error) {
-    for (size_t i = 0; i < LENGTH(readers); i++) {
-        if (!readers[i]->recognises(input))
-            continue;
-        StringId source = trace_string(trace, readers[i]->name);
-        bool mixed = trace->run.source && trace->run.source != source;
-        trace->run.source = mixed ? trace_string(trace, "mixed") : source;
-        return readers[i]->read(input, trace, error);
-    }
-    return explain_unrecognised(input, error);
+    const Reader *reader = reader_for(input);
+    if (!reader)
+        return explain_unread_format(input, error);
+    StringId source = trace_string(trace, reader->name);
+    bool mixed = trace->run.source && trace->run.source != source;
+    trace->run.source = mixed ? trace_string(trace, "mixed") : source;
+    return reader->read(input, trace, error);
 }
 
 bool import_input(const char *path, Trace *trace, Error *error) {

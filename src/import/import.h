@@ -12,7 +12,11 @@ typedef struct {
     bool (*read)(Input *input, Trace *trace, Error *error);
 } Reader;
 
-extern const Reader kineto_reader, onnx_runtime_reader, spool_reader;
+extern const Reader kineto_reader, nsight_reader, nsight_report_reader, onnx_runtime_reader, spool_reader,
+    trtexec_reader;
+
+/* NULL if none recognises it. */
+const Reader *reader_for(const Input *input);
 
 /* Adds a file or folder to an initialised trace, as its input `trace->input`. */
 bool import_input(const char *path, Trace *trace, Error *error);

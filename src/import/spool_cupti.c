@@ -1,12 +1,9 @@
 #include "import/spool_cupti.h"
 
-#include "base/text.h"
+#include "import/cuda_names.h"
 
 #include <stdio.h>
 #include <string.h>
-
-/* From libstdc++, which has no C header for it. */
-char *demangle(const char *mangled, char *buffer, size_t *length, int *status) __asm__("__cxa_demangle");
 
 static KnownDevice *find_device(CuptiReader *cupti, uint32_t ordinal) {
     array_each (device, &cupti->devices)
@@ -124,47 +121,21 @@ void cupti_survey(CuptiReader *cupti, ProcessReader *reader) {
         list_calls_in_window(cupti, reader);
 }
 
-/* Without the release that CUPTI appends: cudaLaunchKernel_v7000. The _v2 of cuMemAlloc_v2 is its name. */
-static StringId call_name(Trace *trace, const char *name) {
-    const char *suffix = strrchr(name, '_');
-    const char *digits = suffix ? text_after(suffix, "_v") : NULL;
-    bool is_release = digits && strlen(digits) >= 4 && !digits[strspn(digits, "0123456789")];
-    return trace_intern(trace, name, is_release ? (size_t)(suffix - name) : strlen(name));
-}
-
-static StringId kernel_name(Trace *trace, const char *name) {
-    /* Without the prefix, a C kernel called "f" would be taken for the type float. */
-    char *signature = text_after(name, "_Z") ? demangle(name, NULL, NULL, NULL) : NULL;
-    StringId id = trace_string(trace, signature ? signature : *name ? name : "(unnamed kernel)");
-    free(signature);
-    return id;
-}
-
 static StringId shown_name(CuptiReader *cupti, ProcessReader *reader, const SpoolRecord *record) {
     uint32_t key[] = {process_string(reader, record->name), record->kind};
     uint32_t index = pool_intern(&cupti->raw_names, key, sizeof key);
     if (index == cupti->shown_names.count) {
         const char *name = trace_text(reader->trace, key[0]);
         array_push(&cupti->shown_names,
-                   (record->kind == SPOOL_KERNEL ? kernel_name : call_name)(reader->trace, name));
+                   (record->kind == SPOOL_KERNEL ? cuda_kernel_name : cuda_call_name)(reader->trace, name));
     }
     return cupti->shown_names.items[index];
 }
 
 static StringId transfer_name(Trace *trace, const SpoolTransfer *transfer) {
-    static const char *const directions[] = {"Unknown", "HtoD", "DtoH", "HtoA", "AtoH", "AtoA",
-                                             "AtoD",    "DtoA", "DtoD", "HtoH", "PtoP"};
-    static const char *const memories[] = {"Unknown", "Pageable", "Pinned",        "Device",
-                                           "Array",   "Managed",  "Device Static", "Managed Static"};
-    const char *direction = directions[transfer->direction < LENGTH(directions) ? transfer->direction : 0];
-    const char *source = memories[transfer->source < LENGTH(memories) ? transfer->source : 0];
-    const char *destination = memories[transfer->destination < LENGTH(memories) ? transfer->destination : 0];
-    char name[64];
-    if (transfer->operation.record.kind == SPOOL_MEMSET)
-        snprintf(name, sizeof name, "Memset (%s)", destination);
-    else
-        snprintf(name, sizeof name, "Memcpy %s (%s -> %s)", direction, source, destination);
-    return trace_string(trace, name);
+    return transfer->operation.record.kind == SPOOL_MEMSET
+               ? cuda_memset_name(trace, transfer->destination)
+               : cuda_copy_name(trace, transfer->direction, transfer->source, transfer->destination);
 }
 
 static bool convert_times(CuptiReader *cupti, ProcessReader *reader, int64_t start, int64_t end,

@@ -25,6 +25,21 @@ static Value gpu_duration(const Report *report, int64_t ns) {
     return duration(has_gpu_data(report) ? ns : UNKNOWN);
 }
 
+/* A narrowed report adds up events, and so has none of the layers that the input states. */
+static StatedLayers stated_layers(const Report *report) {
+    const Totals *totals = &report->summary.totals;
+    return totals->operations.count ? STATED_NONE : profile_catalog(report->profile)->run.stated_layers;
+}
+
+static Value layer_gpu(const Report *report, int64_t ns) {
+    StatedLayers stated = stated_layers(report);
+    return stated ? duration(stated == STATED_WITH_TIMES ? ns : UNKNOWN) : gpu_duration(report, ns);
+}
+
+static Value layer_cpu(const Report *report, int64_t ns) {
+    return duration(stated_layers(report) ? UNKNOWN : ns);
+}
+
 #define BEGIN(report, kind, title, fields) \
     ((report)->sections[kind] = (Section){title, fields, LENGTH(fields), {0}, 0}, &(report)->sections[kind])
 
@@ -37,8 +52,9 @@ static void build_profile(Report *report) {
     const Run *run = &catalog->run;
     Section *section = BEGIN(report, SECTION_PROFILE, "Profile", fields);
     ADD_ROW(section, name(report, run->source), name_or_null(report, run->command),
-            duration(run->duration_ns), number(run->events), number((int64_t)catalog->processes.count),
-            flag(run->complete), number(run->exit_status), flag(run->synthetic));
+            duration(run->stated_layers && !run->events ? UNKNOWN : run->duration_ns), number(run->events),
+            number((int64_t)catalog->processes.count), flag(run->complete), number(run->exit_status),
+            flag(run->synthetic));
 }
 
 static void build_anomalies(Report *report) {
@@ -176,7 +192,8 @@ static void build_networks(Report *report) {
 static void share_by_time(const Report *report, Section *section) {
     while (strcmp(section->fields[section->share_field].key, "gpu_ns") != 0)
         section->share_field++;
-    section->share_field += !report->summary.totals.operations.count;
+    section->share_field +=
+        !report->summary.totals.operations.count && stated_layers(report) != STATED_WITH_TIMES;
 }
 
 /* Empty unless there is backward, optimizer or set-up work. */
@@ -201,7 +218,7 @@ static void build_op_types(Report *report) {
     TypeTotalArray types = profile_type_totals(report->profile, &report->summary.totals);
     array_each (type, &types)
         ADD_ROW(section, name(report, type->type), word(category_names[type->category]),
-                gpu_duration(report, type->gpu_ns), duration(type->cpu_ns));
+                layer_gpu(report, type->gpu_ns), layer_cpu(report, type->cpu_ns));
     array_free(&types);
 }
 
@@ -211,7 +228,8 @@ static void build_layers(Report *report) {
         {"network", "Network"},    {"source", NULL},           {"calls", "Calls"},
         {"gpu_ns", "GPU"},         {"cpu_ns", "CPU"},          {"shape", NULL},
         {"flops_per_call", NULL},  {"flops_per_second", NULL}, {"backward_gpu_ns", NULL},
-        {"backward_cpu_ns", NULL}, {"parameters", NULL},       {"provider", NULL}};
+        {"backward_cpu_ns", NULL}, {"parameters", NULL},       {"provider", NULL},
+        {"output_shape", NULL},    {"precision", "Precision"}, {"dla", NULL}};
     Section *section = BEGIN(report, SECTION_LAYERS, "Layers", fields);
     share_by_time(report, section);
     /* One device's time is not that of all the layer's calls. */
@@ -225,13 +243,14 @@ static void build_layers(Report *report) {
         ADD_ROW(section, name(report, layer->name), name(report, layer->type),
                 word(category_names[layer->category]), name_or_null(report, network),
                 word(layer_source_names[layer->source]), number(total->calls),
-                gpu_duration(report, total->gpu_ns), duration(total->cpu_ns),
+                layer_gpu(report, total->gpu_ns), layer_cpu(report, total->cpu_ns),
                 name_or_null(report, layer->shape), number(layer->flops > 0 ? layer->flops : UNKNOWN),
                 number(all_devices ? layer_flops_per_second(layer, total->calls, total->gpu_ns) : UNKNOWN),
                 gpu_duration(report, total->phase_gpu_ns[PHASE_BACKWARD]),
-                duration(total->phase_cpu_ns[PHASE_BACKWARD]),
+                layer_cpu(report, total->phase_cpu_ns[PHASE_BACKWARD]),
                 number(layer->has_parameters ? layer->parameters : UNKNOWN),
-                name_or_null(report, layer->provider));
+                name_or_null(report, layer->provider), name_or_null(report, layer->output_shape),
+                name_or_null(report, layer->precision), flag(layer->on_dla));
     }
 }
 

@@ -51,6 +51,10 @@ static void append_profile(Buffer *out, const Report *report) {
     const Run *run = &catalog->run;
     buffer_append_string(out, run->synthetic ? "SYNTHETIC DATA, not a recording: " : "");
     append_name(out, report, run->command ? run->command : run->source);
+    if (run->stated_layers)
+        buffer_printf(out, " layers: totals with no timestamps\n%s", run->events ? "trtexec" : "");
+    if (run->stated_layers && !run->events)
+        return;
     buffer_printf(out, "%s: %s, %s event%s", run->command ? "" : " trace",
                   format_duration(run->duration_ns).text, format_count(run->events).text,
                   plural(run->events));
@@ -171,7 +175,7 @@ void append_text_table(Buffer *out, const Section *section, size_t rows, int wid
     fit_columns(section, rows, width - (section->share_field ? SHARE_BAR_WIDTH + 9 : 0), widths);
     int64_t total = 0;
     for (size_t row = 0; section->share_field && row < section_rows(section); row++)
-        total += section_value(section, row, section->share_field)->number;
+        total += MAX(section_value(section, row, section->share_field)->number, 0);
 
     Buffer scratch = {0};
     for (long row = -1; row < (long)rows; row++) {
@@ -239,7 +243,7 @@ static void append_top_types(Buffer *out, const Report *report) {
     const Section *types = &report->sections[SECTION_OP_TYPES];
     int64_t total = 0;
     for (size_t row = 0; row < section_rows(types); row++)
-        total += section_value(types, row, types->share_field)->number;
+        total += MAX(section_value(types, row, types->share_field)->number, 0);
     if (!total)
         return;
     buffer_printf(out, "%s time:", types->fields[types->share_field].heading);

@@ -42,7 +42,8 @@ static int64_t big_endian(const Header *header, int offset, int size) {
 
 bool store_recognises(const char *path) {
     Header header;
-    return read_header(path, &header) && header.is_sqlite;
+    return read_header(path, &header) && header.is_sqlite &&
+           (header.file_size < HEADER_SIZE || big_endian(&header, APPLICATION_AT, 4) == STORE_APPLICATION_ID);
 }
 
 static bool check_header(const char *path, Error *error) {
@@ -50,10 +51,7 @@ static bool check_header(const char *path, Error *error) {
     if (!read_header(path, &header))
         return error_set(error, "%s: cannot open: %s; check the path", path, strerror(errno));
     if (header.file_size >= HEADER_SIZE && big_endian(&header, APPLICATION_AT, 4) != STORE_APPLICATION_ID)
-        return error_set(error,
-                         "%s: an SQLite file that is not a dlperf-tui profile; give a .dlperf file or a "
-                         "PyTorch profiler trace",
-                         path);
+        return error_set(error, "%s: not a dlperf-tui profile; give a .dlperf file", path);
     int64_t version = big_endian(&header, VERSION_AT, 4), page_size = big_endian(&header, PAGE_SIZE_AT, 2);
     if (version > STORE_FORMAT_VERSION)
         return error_set(error,

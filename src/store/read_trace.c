@@ -195,6 +195,7 @@ bool store_read_trace(Profile *profile, Trace *trace, Error *error) {
     for (uint32_t lane = 0; lane < catalog->lanes.count; lane++)
         profile_scan(profile, lane, 0, LONGEST_PROFILE_NS, restore_event, &restorer);
     restore_counters(&restorer);
+    store_read_stated_layers(profile, trace);
 
     array_free(&restorer.strings);
     array_free(&restorer.devices);

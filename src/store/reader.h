@@ -25,6 +25,9 @@ struct Profile {
     Error failure;
 };
 
+/* A part of store_read_trace. */
+void store_read_stated_layers(Profile *profile, Trace *trace);
+
 void reader_fail(Profile *profile, const char *cause);
 
 /* A statement with `parameters` bound, prepared once for each literal `sql`. With a table, `sql` is what

@@ -10,7 +10,7 @@ enum { STORE_APPLICATION_ID = 0x444c5046 /* "DLPF" */, STORE_FORMAT_VERSION = 1 
 /* `path` is an empty file. `name` is for messages. */
 bool store_write(const Analysis *analysis, const char *path, const char *name, Error *error);
 
-/* True for any SQLite file, so that store_open can say what is wrong with it. */
+/* True for a profile, even a damaged one, so that store_open can say what is wrong with it. */
 bool store_recognises(const char *path);
 Profile *store_open(const char *path, Error *error);
 

@@ -22,7 +22,7 @@
 static const Column run_columns[] = {
     FIELD(Run, source, U32),         FIELD(Run, command, U32),   FIELD(Run, origin_ns, I64),
     FIELD(Run, duration_ns, AMOUNT), FIELD(Run, events, AMOUNT), FIELD(Run, exit_status, I64),
-    FIELD(Run, complete, U32),       FIELD(Run, synthetic, U32),
+    FIELD(Run, complete, U32),       FIELD(Run, synthetic, U32), FIELD(Run, stated_layers, U32),
 };
 const Table run_table = TABLE("run", Run, run_columns);
 
@@ -167,6 +167,9 @@ static const Column layer_columns[] = {
     FIELD(Layer, provider, U32),
     FIELD(Layer, has_parameters, U32),
     FIELD(Layer, parameters, I64),
+    FIELD(Layer, output_shape, U32),
+    FIELD(Layer, precision, U32),
+    FIELD(Layer, on_dla, U32),
 };
 const Table layer_table = TABLE("layer", Layer, layer_columns);
 

@@ -18,6 +18,7 @@ void trace_free(Trace *trace) {
     array_free(&trace->counters);
     array_free(&trace->samples);
     array_free(&trace->anomalies);
+    array_free(&trace->stated_layers);
     pool_free(&trace->strings);
     pool_free(&trace->details);
     pool_free(&trace->track_keys);

@@ -41,6 +41,13 @@ typedef struct {
     uint32_t instance; /* tells apart ranges of one name */
 } CapturedRange;
 
+/* A layer as an input states it: its time over `calls` calls, or with no calls, its description. */
+typedef struct {
+    Layer layer;
+    int64_t calls, gpu_ns;
+    uint32_t input;
+} StatedLayer;
+
 typedef struct {
     Run run;
     ARRAY(Event) events; /* once finished: by track, then start, outer before inner */
@@ -50,6 +57,7 @@ typedef struct {
     ARRAY(Counter) counters;
     ARRAY(Sample) samples; /* once finished: by counter, then time */
     ARRAY(Anomaly) anomalies;
+    ARRAY(StatedLayer) stated_layers;
     Pool strings, details, track_keys, captured_ranges;
     uint32_t input; /* the index of the input being read */
     bool too_many_tracks;

@@ -158,6 +158,8 @@ static void move(Dashboard *dashboard, Action action, Key key) {
 const char *dashboard_act(Dashboard *dashboard, Action action, Key key) {
     switch (action) {
     case ACTION_DEVICE:
+        if (dashboard_shows_engine(dashboard))
+            return "trtexec gives its layers no CPU time";
         if (!dashboard->summary.totals.operations.count)
             return "There is no GPU work here, so this shows CPU time";
         if (dashboard->grouping == GROUP_BY_KERNEL)
@@ -188,7 +190,8 @@ const char *dashboard_act(Dashboard *dashboard, Action action, Key key) {
 }
 
 void dashboard_draw(Dashboard *dashboard, Canvas *canvas) {
-    dashboard_draw_overview(dashboard, canvas);
+    bool engine = dashboard_shows_engine(dashboard);
+    (engine ? dashboard_draw_engine_overview : dashboard_draw_overview)(dashboard, canvas);
     dashboard_draw_treemap(dashboard, canvas);
-    dashboard_draw_details(dashboard, canvas);
+    (engine ? dashboard_draw_engine_details : dashboard_draw_details)(dashboard, canvas);
 }

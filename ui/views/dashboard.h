@@ -65,8 +65,18 @@ const char *node_title(const Node *node, Buffer *scratch);
 void dashboard_draw_overview(const Dashboard *dashboard, Canvas *canvas);
 void dashboard_draw_treemap(Dashboard *dashboard, Canvas *canvas);
 void dashboard_draw_details(const Dashboard *dashboard, Canvas *canvas);
+void dashboard_draw_engine_overview(const Dashboard *dashboard, Canvas *canvas);
+void dashboard_draw_engine_details(const Dashboard *dashboard, Canvas *canvas);
+Facts dashboard_engine_facts(const Dashboard *dashboard, const Node *node);
+
+/* Layers that the input states as totals belong to no call or time range. */
+static inline bool dashboard_shows_engine(const Dashboard *dashboard) {
+    return dashboard->catalog->run.stated_layers && dashboard->coverage == COVER_PROFILE;
+}
 
 static inline bool dashboard_shows_gpu(const Dashboard *dashboard) {
+    if (dashboard_shows_engine(dashboard))
+        return true;
     return (!dashboard->prefers_cpu || dashboard->grouping == GROUP_BY_KERNEL) &&
            dashboard->summary.totals.operations.count;
 }

@@ -83,6 +83,8 @@ Facts dashboard_facts(const Dashboard *dashboard) {
     const Node *node = dashboard_selected(dashboard);
     if (!node)
         return facts;
+    if (dashboard_shows_engine(dashboard))
+        return dashboard_engine_facts(dashboard, node);
     Profile *profile = dashboard->profile;
     facts_add(&facts, "calls", "%s", format_count(node->calls).text);
     if (dashboard->root.operations)

@@ -113,6 +113,8 @@ void dashboard_open(Dashboard *dashboard, const StoredEvent *event, TimeRange ma
                         : call.id != NO_ID      ? COVER_CALL
                         : iteration.id != NO_ID ? COVER_ITERATION
                                                 : COVER_PROFILE;
+    if (dashboard->catalog->run.stated_layers && coverage != COVER_MARK)
+        coverage = COVER_PROFILE;
     if (call.id == NO_ID)
         call = call_within(dashboard, &iteration);
     layer_tree_free(&dashboard->root);

@@ -153,6 +153,8 @@ static void draw_list(Dashboard *dashboard, Painter *painter, const Node *parent
         pen_write(&pen, role, i == selected ? "›" : " ");
         pen_column(&pen, role, MAX(area.width - 2 - TIME_WIDTH - SHARE_WIDTH, 0),
                    node_title(node, &painter->scratch));
+        if (dashboard_shows_engine(dashboard) && !node->calls)
+            continue;
         pen_column(&pen, role, -TIME_WIDTH, format_duration(node->weight).text);
         pen_column(&pen, role, -SHARE_WIDTH, format_percent(ratio_of(node->weight, painter->total), 1).text);
     }

@@ -27,7 +27,9 @@ static void enter(void *dashboard, Position position) {
 static Reply act(void *state, Action action, Key key) {
     Dashboard *dashboard = state;
     if (action == ACTION_SHOW_IN_TIMELINE || (action == ACTION_OPEN && !dashboard_can_drill(dashboard)))
-        return (Reply){REPLY_SHOW_EVENT, .place = dashboard_selected_place(dashboard)};
+        return dashboard_shows_engine(dashboard)
+                   ? reply_message("These layers have no timestamps, so they are not in the timeline")
+                   : (Reply){REPLY_SHOW_EVENT, .place = dashboard_selected_place(dashboard)};
     if (action == ACTION_BACK && !dashboard->depth)
         return (Reply){.kind = REPLY_BACK};
     return reply_message(dashboard_act(dashboard, action, key));

@@ -71,7 +71,10 @@ static void draw_row_name(const Timeline *timeline, Canvas *canvas, const Line *
 static void draw_lines(Timeline *timeline, Canvas *canvas, bool thrifty) {
     Rect area = timeline->lanes_area;
     if (!timeline->rows.lines.count)
-        pen_write(&(Pen){canvas, 1, area.y + 1, canvas->width}, ROLE_TEXT, "This profile has no events.");
+        pen_write(&(Pen){canvas, 1, area.y + 1, canvas->width}, ROLE_TEXT,
+                  timeline->catalog->run.stated_layers
+                      ? "These layers have no timestamps, so there is no timeline. Press 2."
+                      : "This profile has no events.");
     for (size_t i = timeline->top; i < MIN(timeline->rows.lines.count, timeline->top + (size_t)area.height);
          i++) {
         const Line *line = &timeline->rows.lines.items[i];

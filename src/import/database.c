@@ -1,0 +1,159 @@
+#include "import/database.h"
+
+#include "base/pending_file.h"
+#include "base/progress.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Offsets in SQLite's file header. */
+enum { PAGE_SIZE_AT = 16, JOURNAL_KIND_AT = 18, PAGE_COUNT_AT = 28, HEADER_SIZE = 100 };
+
+bool is_database(const Input *input) {
+    static const char magic[] = "SQLite format 3";
+    return input->window.count >= HEADER_SIZE && !memcmp(input->window.items, magic, sizeof magic);
+}
+
+bool input_is_plain_file(const Input *input) {
+    struct stat status;
+    return strcmp(input->path, "-") != 0 && !stat(input->path, &status) && S_ISREG(status.st_mode) &&
+           gzdirect(input->file);
+}
+
+bool input_copy_to(Input *input, int descriptor) {
+    do {
+        for (size_t done = 0; done < input->window.count;) {
+            ssize_t written = write(descriptor, input->window.items + done, input->window.count - done);
+            if (written < 0)
+                return false;
+            done += (size_t)written;
+        }
+    } while (input_refill(input, input->window.count));
+    return true;
+}
+
+static uint64_t header_field(const Input *input, int offset, int size) {
+    uint64_t value = 0;
+    for (int i = 0; i < size; i++)
+        value = value << 8 | (uint8_t)input->window.items[offset + i];
+    return value;
+}
+
+static bool open_uri(Database *database, const char *path, const char *parameters) {
+    Buffer uri = {0};
+    buffer_append_string(&uri, "file:");
+    for (const char *at = path; *at; at++)
+        buffer_printf(&uri, isalnum((unsigned char)*at) ? "%c" : "%%%02x", (unsigned char)*at);
+    buffer_append_string(&uri, parameters);
+    int status = sqlite3_open_v2(buffer_text(&uri), &database->handle,
+                                 SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
+    array_free(&uri);
+    return status == SQLITE_OK;
+}
+
+/* The name goes before the first byte is written, so that no way of dying leaves the copy behind. Only
+ * whole pages are kept: SQLite would read the rest of a cut one as zeros, which look like data. */
+static bool open_copy(Database *database, Input *input, uint64_t page_size, uint64_t *size) {
+    char *path = memory_format("%s/" PENDING_FILE_PREFIX "XXXXXX", temporary_folder());
+    int descriptor = mkostemp(path, O_CLOEXEC);
+    bool ok = descriptor >= 0 && open_uri(database, path, "?nolock=1");
+    if (descriptor >= 0)
+        unlink(path);
+    memset(input->window.items + JOURNAL_KIND_AT, 1, 2); /* a write-ahead log would need the name */
+    ok = ok && input_copy_to(input, descriptor);
+    *size = input->window_offset + input->window.count;
+    ok = ok && !ftruncate(descriptor, (off_t)(*size - *size % page_size));
+    int cause = errno;
+    if (descriptor >= 0)
+        close(descriptor);
+    free(path);
+    errno = cause;
+    return ok;
+}
+
+bool database_open(Database *database, Input *input, Error *error) {
+    *database = (Database){0};
+    uint64_t page_size = header_field(input, PAGE_SIZE_AT, 2), size = input->file_size;
+    page_size = page_size <= 1 ? 65536 : page_size;
+    uint64_t whole_size = page_size * header_field(input, PAGE_COUNT_AT, 4);
+    if (input_is_plain_file(input) && size % page_size == 0) {
+        char *path = memory_format("%s%s", *input->path == '/' ? "" : "./", input->path);
+        bool opened = open_uri(database, path, "?immutable=1");
+        free(path);
+        if (!opened)
+            return error_set(error, "%s: cannot open: %s; check the path", input->path,
+                             sqlite3_errmsg(database->handle));
+    } else if (!open_copy(database, input, page_size, &size)) {
+        return error_set(error, "%s: cannot make a copy in %s: %s; set TMPDIR to a folder with space",
+                         input->path, temporary_folder(), strerror(errno));
+    }
+    database->cut = size < whole_size || input->broken;
+    sqlite3_db_config(database->handle, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    sqlite3_db_config(database->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    /* Despite its name, this is what lets SQLite read the pages that a cut file still has. */
+    sqlite3_db_config(database->handle, SQLITE_DBCONFIG_WRITABLE_SCHEMA, database->cut, NULL);
+    if (sqlite3_exec(database->handle, "BEGIN; SELECT count(*) FROM sqlite_master", NULL, NULL, NULL) &&
+        !(database->cut && database_has_table(database, "sqlite_master")))
+        return error_set(error, "%s: the SQLite file is %s; copy or export it again", input->path,
+                         database->cut ? "cut short before its first event" : "damaged");
+    return true;
+}
+
+void database_close(Database *database) {
+    sqlite3_close(database->handle);
+}
+
+static sqlite3_stmt *prepare(Database *database, char *sql) {
+    sqlite3_stmt *statement = NULL;
+    sqlite3_prepare_v2(database->handle, sql, -1, &statement, NULL);
+    free(sql);
+    return statement;
+}
+
+bool database_has_table(Database *database, const char *table) {
+    sqlite3_stmt *all = prepare(database, memory_format("SELECT * FROM %s", table));
+    sqlite3_finalize(all);
+    return all;
+}
+
+static bool has_column(sqlite3_stmt *all, const char *name, size_t length) {
+    for (int i = 0; i < sqlite3_column_count(all); i++) {
+        const char *column = sqlite3_column_name(all, i);
+        if (column && strlen(column) == length && !strncasecmp(column, name, length))
+            return true;
+    }
+    return false;
+}
+
+sqlite3_stmt *database_select(Database *database, const char *table, const char *columns,
+                              const char *clause) {
+    sqlite3_stmt *all = prepare(database, memory_format("SELECT * FROM %s", table));
+    if (!all)
+        return NULL;
+    Buffer list = {0};
+    for (size_t length; (length = strcspn(columns, " ")); columns += length + (columns[length] == ' '))
+        buffer_printf(&list, "%s%s[%.*s]", list.count ? "," : "",
+                      has_column(all, columns, length) ? "" : "NULL AS ", (int)length, columns);
+    sqlite3_finalize(all);
+    sqlite3_stmt *rows =
+        prepare(database, memory_format("SELECT %s FROM %s %s", buffer_text(&list), table, clause));
+    array_free(&list);
+    return rows;
+}
+
+bool database_next_row(Database *database, sqlite3_stmt *rows) {
+    int status = rows ? sqlite3_step(rows) : SQLITE_DONE;
+    if (status == SQLITE_NOMEM)
+        memory_exhausted();
+    if (status != SQLITE_ROW) {
+        database->broken_tables += status != SQLITE_DONE;
+        sqlite3_finalize(rows);
+    } else if (++database->rows_read % 16384 == 0) {
+        progress_report("reading", database->rows_read, 0);
+    }
+    return status == SQLITE_ROW;
+}
