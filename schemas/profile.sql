@@ -19,7 +19,8 @@ CREATE TABLE process (id INTEGER PRIMARY KEY, pid INT, rank INT, name INT, host 
 CREATE TABLE device (id INTEGER PRIMARY KEY, ordinal INT, uuid INT, host INT, name INT, input INT,
   multiprocessors INT, memory_bytes INT);
 CREATE TABLE track (id INTEGER PRIMARY KEY, process INT, device INT, number INT, context INT, name INT);
-CREATE TABLE counter (id INTEGER PRIMARY KEY, kind INT, device INT, peak INT, peak_time INT, input INT, name INT);
+CREATE TABLE counter (id INTEGER PRIMARY KEY, kind INT, device INT, peak INT, peak_time INT, input INT, name INT,
+  thread INT);
 CREATE TABLE lane (id INTEGER PRIMARY KEY, track INT, row_kind INT, depth INT, events INT, busy_ns INT);
 CREATE TABLE network (id INTEGER PRIMARY KEY, name INT, entry_name INT, calls INT, entry_ns INT, median_ns INT,
   median_latency_ns INT, median_queued_ns INT, median_cpu_ns INT, median_gpu_span_ns INT,
@@ -75,6 +76,14 @@ CREATE TABLE account (device INT, start_ns INT, pieces BLOB, PRIMARY KEY (device
 CREATE TABLE counter_step (counter INT, time_ns INT, peak INT, value INT, PRIMARY KEY (counter, time_ns))
   WITHOUT ROWID;
 CREATE TABLE counter_tile (counter INT, level INT, position INT, peaks BLOB, UNIQUE (counter, level, position));
+
+-- CPU samples. `sampling` has one row. A stack is its innermost frame; src/store/samples.c has the blocks.
+CREATE TABLE sampling (period_ns INT, samples INT, lost INT, hardware BLOB, has_kernel_time INT);
+CREATE TABLE sampled_thread (id INTEGER PRIMARY KEY, pid INT, number INT, name INT, host INT, samples INT);
+CREATE TABLE concurrency (threads INT, ns INT);
+CREATE TABLE function (id INTEGER PRIMARY KEY, name INT, file INT, library INT, kind INT);
+CREATE TABLE stack_frame (id INTEGER PRIMARY KEY, caller INT, function INT, line INT, inlined INT, samples INT);
+CREATE TABLE sample_block (thread INT, start_ns INT, samples BLOB, UNIQUE (thread, start_ns));
 
 CREATE VIEW events AS
 SELECT (SELECT text FROM string WHERE id = label.name) AS name,

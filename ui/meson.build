@@ -29,6 +29,7 @@ ui_sources = files(
   'views/timeline_lanes.c',
   'views/timeline_rows.c',
   'views/timeline_select.c',
+  'views/timeline_usage_rows.c',
   'views/timeline_view.c',
   'views/viewport.c',
   'widgets/bars.c',

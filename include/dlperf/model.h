@@ -184,8 +184,9 @@ typedef struct {
     StringId name;
 } Track;
 
-/* In bytes in use, milliwatts, MHz and degrees Celsius. The last two have names, and the last is in
- * thousandths. */
+/* In bytes in use, milliwatts, MHz and degrees Celsius. The next two have names, and a number is in
+ * thousandths. The rest are a sampled thread's: percent of a CPU, and for its process, bytes and bytes a
+ * second. */
 typedef enum {
     COUNTER_MEMORY,
     COUNTER_POWER,
@@ -193,6 +194,10 @@ typedef enum {
     COUNTER_TEMPERATURE,
     COUNTER_BYTES,
     COUNTER_NUMBER,
+    COUNTER_CPU_USE,
+    COUNTER_RESIDENT,
+    COUNTER_READ_RATE,
+    COUNTER_WRITE_RATE,
     COUNTER_KIND_COUNT
 } CounterKind;
 
@@ -204,6 +209,7 @@ typedef struct {
     int64_t peak, peak_time;
     StringId name;
     uint32_t input; /* as in Device; inputs share only the counters of a device */
+    uint32_t thread; /* from COUNTER_CPU_USE on, and the device is then NO_ID */
 } Counter;
 
 /* What only some events have. Zero means unknown. Interned by its bytes, so it has no padding. */

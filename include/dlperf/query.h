@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "dlperf/model.h"
+#include "dlperf/samples.h"
 
 typedef struct Profile Profile;
 
@@ -15,6 +15,8 @@ typedef struct {
     ARRAY(Process) processes;
     ARRAY(Device) devices;
     ARRAY(Track) tracks;
+    Sampling sampling;
+    ARRAY(SampledThread) sampled_threads;
     ARRAY(Counter) counters;
     ARRAY(Lane) lanes; /* by track, row and depth */
     ARRAY(Network) networks;

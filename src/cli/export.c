@@ -3,6 +3,7 @@
 #include "cli/cli.h"
 #include "dlperf/profile.h"
 #include "export/chrome.h"
+#include "export/folded.h"
 #include "store/store.h"
 
 #include <errno.h>
@@ -19,14 +20,24 @@ static bool write_chrome(FILE *out, Profile *profile, const char *path, Error *e
     trace_init(&trace);
     bool ok = store_read_trace(profile, &trace, error) &&
               (trace_finish(&trace, error) || error_set(error, "%s: %s", path, error->message));
-    if (ok)
+    if (ok) {
+        trace_name_thread_counters(&trace);
         export_chrome(out, &trace);
+    }
     trace_free(&trace);
     return ok;
 }
 
+static bool write_folded(FILE *out, Profile *profile, const char *path, Error *error) {
+    if (!profile_catalog(profile)->sampling.samples)
+        return error_set(error, "%s: it has no CPU samples; record it with 'dlperf-tui run --sample'", path);
+    export_folded(out, profile, &ALL_SAMPLES);
+    return !profile_failure(profile) || error_set(error, "%s", profile_failure(profile));
+}
+
 static const ExportFormat formats[] = {
     {"chrome", write_chrome},
+    {"folded", write_folded},
 };
 
 static const ExportFormat *format_named(const char *name) {
@@ -94,6 +105,7 @@ const Command export_command = {
     "Usage: dlperf-tui export [OPTION...] FILE\n\n"
     "Writes a .dlperf profile, or any trace that dlperf-tui reads, for another tool.\n\n"
     "      --format NAME  chrome (default): Chrome trace JSON with launch flows, for Perfetto\n"
+    "                     folded: CPU samples as one stack a line, for other flame graph tools\n"
     "  -o, --output FILE  where to save it (default: standard output)\n\n"
     "Examples:\n"
     "  dlperf-tui export --format chrome -o app.json app.dlperf\n"

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "cli/cli.h"
+#include "report/sample_sections.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -56,6 +57,8 @@ static int report(int argc, char **argv) {
         {"iteration", required_argument, NULL, 'i'},
         {"rank", required_argument, NULL, 'k'},
         {"device", required_argument, NULL, 'd'},
+        {"layer", required_argument, NULL, 'l'},
+        {"gpu-idle", no_argument, NULL, 'g'},
         {"rules", required_argument, NULL, 'r'},
         {"help", no_argument, NULL, 'h'},
         {0},
@@ -69,6 +72,10 @@ static int report(int argc, char **argv) {
         else if (option == 's')
             wanted.sections |=
                 1U << choose_word(&report_command, "--section", optarg, report_section_names, SECTION_COUNT);
+        else if (option == 'l')
+            wanted.layer = optarg;
+        else if (option == 'g')
+            wanted.gpu_idle = true;
         else if (option == 'i')
             wanted.focus.iteration_number = (uint32_t)read_number("--iteration", 1);
         else if (option == 'k')
@@ -86,7 +93,8 @@ static int report(int argc, char **argv) {
         return fail(&error, STATUS_FAILURE);
     adopt_locale();
     bool ok = (!predict || find_network(profile, predict, &wanted.focus, &error)) &&
-              check_focus(profile_catalog(profile), &wanted.focus, &error);
+              check_focus(profile_catalog(profile), &wanted.focus, &error) &&
+              check_sample_focus(profile, &wanted, &error);
     if (ok)
         ok = report_write(stdout, profile, &wanted, &error);
     else
@@ -102,11 +110,14 @@ const Command report_command = {
     "Prints the figures of a .dlperf profile or a trace.\n\n"
     "      --format NAME   text (default), json, csv or md\n"
     "      --section NAME  only this section, with all its rows; may be repeated: profile, anomalies,\n"
-    "                      devices, loops, networks, op_types, layers, kernels, api_calls, ranges\n"
+    "                      devices, loops, networks, op_types, layers, kernels, api_calls, ranges,\n"
+    "                      sampling, hotspots, hot_lines, concurrency\n"
     "      --predict NAME  only the calls of this network\n"
     "      --iteration N   only iteration N of the main loop, counting from 1\n"
     "      --rank N        only this rank\n"
     "      --device N      only the GPU work of the device with this id\n"
+    "      --layer NAME    only the CPU samples taken in this layer\n"
+    "      --gpu-idle      only the CPU samples taken while the GPU was idle\n"
     "      --rules FILE    add name patterns for analysing a trace\n\n"
     "Examples:\n"
     "  dlperf-tui report app.dlperf\n"

@@ -5,6 +5,7 @@
 #include "profile/convert.h"
 #include "record/launcher.h"
 #include "record/record.h"
+#include "record/sampling/sampler.h"
 #include "report/report.h"
 
 #include <ctype.h>
@@ -50,6 +51,14 @@ static int64_t size_option(const char *text) {
     return (int64_t)size;
 }
 
+static int64_t sample_option(const char *text) {
+    int64_t hz = DEFAULT_SAMPLE_HZ;
+    if (text && (!parse_integer(text, &hz) || hz < 1 || hz > HIGHEST_SAMPLE_HZ))
+        usage_error(&run_command, "--sample cannot be '%s'; give a rate from 1 to %d, as in --sample=999",
+                    text, HIGHEST_SAMPLE_HZ);
+    return hz;
+}
+
 static void take_option(RunOptions *run, int option, const char *value) {
     SpoolPlan *plan = &run->record.plan;
     switch (option) {
@@ -58,6 +67,9 @@ static void take_option(RunOptions *run, int option, const char *value) {
         break;
     case 'n':
         run->no_tui = true;
+        break;
+    case 'c':
+        run->record.sample_hz = sample_option(value);
         break;
     case 'S':
         run->record.shapes = true;
@@ -116,6 +128,7 @@ static RunOptions read_options(int argc, char **argv) {
         {"rules", required_argument, NULL, 'r'},
         {"ops", no_argument, NULL, 'O'},
         {"no-python", no_argument, NULL, 'P'},
+        {"sample", optional_argument, NULL, 'c'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -162,7 +175,8 @@ static void show(const char *path, bool wants_tui) {
         tell_user("%s", error.message);
         return;
     }
-    bool tui = wants_tui && profile_catalog(profile)->run.events && owns_terminal();
+    const Catalog *catalog = profile_catalog(profile);
+    bool tui = wants_tui && (catalog->run.events || catalog->sampling.samples) && owns_terminal();
     if (tui && ui_run(profile, &(UiOptions){.title = path}, &error)) {
         tell_user("saved %s", path);
     } else {
@@ -229,6 +243,7 @@ const Command run_command = {
     "  -o, --output FILE    where to save it (default: a new name in the current folder);\n"
     "                       %h becomes the host and %r the rank\n"
     "      --no-tui         print the summary even on a terminal\n"
+    "      --sample[=HZ]    also sample native and Python stacks, to find CPU hotspots (default: 499 Hz)\n"
     "      --shapes         add tensor shapes and FLOPs to cuDNN and cuBLAS calls\n"
     "      --ops            add PyTorch's operators inside its layers\n"
     "      --no-python      leave out the hook that names PyTorch's and ONNX Runtime's layers\n"

@@ -5,6 +5,7 @@
 #include "import/spool_gaps.h"
 #include "import/spool_nvtx.h"
 #include "import/spool_python.h"
+#include "import/spool_samples.h"
 #include "import/spool_sensors.h"
 
 #include <dirent.h>
@@ -289,6 +290,13 @@ static void add_counters(Folder *folder, size_t first_event) {
         sensors_read(folder->path, trace, period);
 }
 
+static int64_t add_samples(const Folder *folder) {
+    SampleWindow window = NO_SAMPLE_WINDOW;
+    array_each (entry, &folder->entries)
+        sample_window_widen(&window, &folder->run, &entry->process);
+    return folder->has_run ? samples_read(folder->path, &folder->run, window, folder->trace) : 0;
+}
+
 static bool read_folder(Input *input, Trace *trace, Error *error) {
     Folder folder = {.trace = trace, .path = input->path};
     size_t earlier_events = trace->events.count;
@@ -296,7 +304,7 @@ static bool read_folder(Input *input, Trace *trace, Error *error) {
     array_each (entry, &folder.entries)
         ok = ok && read_process(&folder, entry, error);
     add_counters(&folder, earlier_events);
-    folder.gaps.events = (int64_t)(trace->events.count - earlier_events);
+    folder.gaps.events = (int64_t)(trace->events.count - earlier_events) + add_samples(&folder);
     if (ok)
         gaps_finish(&folder.gaps, trace, folder.has_run ? &folder.run : NULL);
     array_each (entry, &folder.entries)

@@ -2,6 +2,7 @@
 
 #include "record/collector_path.h"
 #include "record/environment.h"
+#include "record/sampling/sampler.h"
 #include "record/sensors.h"
 #include "record/spool_folder.h"
 #include "record/supervisor.h"
@@ -32,13 +33,17 @@ static int explain_spawn_failure(const char *program, int cause, Error *error) {
     return out_of_resources ? STATUS_RECORDING_FAILED : STATUS_NOT_EXECUTABLE;
 }
 
-static bool run_to_end(Supervisor *supervisor, char *const *command, const Libraries *libraries,
+static bool run_to_end(Supervisor *supervisor, const RecordOptions *options, const Libraries *libraries,
                        SpoolFolder *folder, Recording *recording, Error *error) {
+    char *const *command = options->command;
     Environment environment = workload_environment(libraries, folder->path);
     pid_t workload = 0, poller = sensors_start(folder);
+    supervisor_prepare(supervisor);
+    Sampler *sampler = sampler_prepare(folder, options->sample_hz);
     int failure = supervisor_spawn(supervisor, command, environment.items, &workload);
     environment_free(&environment);
     if (failure) {
+        sampler_stop(sampler);
         sensors_stop(poller);
         recording->status = explain_spawn_failure(command[0], failure, error);
         spool_folder_finish(folder, 0, recording->status, 0);
@@ -46,8 +51,10 @@ static bool run_to_end(Supervisor *supervisor, char *const *command, const Libra
         free(folder->path);
         return false;
     }
+    sampler_start(sampler);
     tell_user("recording to %s", folder->path);
     int ending = supervisor_wait(supervisor, workload);
+    sampler_stop(sampler);
     sensors_stop(poller);
     int signal_number = WIFSIGNALED(ending) ? WTERMSIG(ending) : 0;
     recording->status = signal_number ? 128 + signal_number : WEXITSTATUS(ending);
@@ -76,7 +83,7 @@ bool record_workload(const RecordOptions *options, Recording *recording, Error *
     SpoolFolder folder;
     bool started =
         spool_folder_create(&folder, options->spool_parent, options->command, &options->plan, error) &&
-        run_to_end(&supervisor, options->command, &libraries, &folder, recording, error);
+        run_to_end(&supervisor, options, &libraries, &folder, recording, error);
     supervisor_finish(&supervisor);
     free(libraries.collector);
     free(libraries.shapes);

@@ -13,6 +13,7 @@ typedef struct {
     const char *spool_parent; /* NULL for $TMPDIR */
     SpoolPlan plan;
     PythonLevel python;
+    int64_t sample_hz; /* 0 leaves the CPU unsampled */
     bool shapes;
 } RecordOptions;
 

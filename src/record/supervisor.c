@@ -115,9 +115,14 @@ void supervisor_init(Supervisor *supervisor) {
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &supervisor->previous_child_action);
 }
 
+void supervisor_prepare(Supervisor *supervisor) {
+    if (!supervisor->witness)
+        start_witness(supervisor);
+}
+
 int supervisor_spawn(Supervisor *supervisor, char *const *command, char *const *environment,
                      pid_t *workload) {
-    start_witness(supervisor);
+    supervisor_prepare(supervisor);
     /* What came before the workload existed must be forwarded, whoever else received it. */
     sigset_t early;
     sigpending(&early);

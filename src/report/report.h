@@ -20,7 +20,10 @@ typedef enum {
     SECTION_API_CALLS,
     SECTION_RANGES,
     SECTION_FINDINGS,
+    SECTION_SAMPLING,
     SECTION_HOTSPOTS,
+    SECTION_HOT_LINES,
+    SECTION_CONCURRENCY,
     SECTION_COUNT
 } SectionKind;
 
@@ -32,6 +35,9 @@ typedef struct {
     unsigned sections; /* a bit for each one asked for; 0 for all, which cuts long tables for people */
     Focus focus;
     int width; /* of text */
+    /* These narrow only the CPU samples. */
+    const char *layer;
+    bool gpu_idle;
 } ReportOptions;
 
 /* Writes nothing if the profile turns out to be damaged. */

@@ -1,12 +1,14 @@
 /* What each section of a report holds. The keys are a public interface: add, never rename. */
+#include "report/sample_sections.h"
 #include "report/values.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-const char *const report_section_names[] = {"profile",   "anomalies", "devices",  "ranks",   "loops",
-                                            "networks",  "phases",    "op_types", "layers",  "kernels",
-                                            "api_calls", "ranges",    "findings", "hotspots"};
+const char *const report_section_names[] = {"profile",   "anomalies",  "devices",  "ranks",    "loops",
+                                            "networks",  "phases",     "op_types", "layers",   "kernels",
+                                            "api_calls", "ranges",     "findings", "sampling", "hotspots",
+                                            "hot_lines", "concurrency"};
 
 static Value name(const Report *report, StringId id) {
     return word(profile_string(report->profile, id));
@@ -265,14 +267,11 @@ static void build_names(Report *report, SectionKind kind, const char *title, Nam
                     duration(total->min_ns), duration(total->median_ns), duration(total->max_ns));
 }
 
-/* A profile holds no findings or samples, so these keys are always empty lists. */
+/* A profile holds no findings, so this key is always an empty list. */
 static void build_reserved(Report *report) {
     static const Field findings[] = {{"rule", NULL},   {"at_stake_ns", NULL}, {"start_ns", NULL},
                                      {"end_ns", NULL}, {"message", NULL},     {"advice", NULL}};
-    static const Field hotspots[] = {
-        {"function", NULL}, {"file", NULL}, {"self_samples", NULL}, {"total_samples", NULL}};
     (void)BEGIN(report, SECTION_FINDINGS, "Findings", findings);
-    (void)BEGIN(report, SECTION_HOTSPOTS, "Hotspots", hotspots);
 }
 
 void report_build(Report *report, Profile *profile, const ReportOptions *options) {
@@ -291,6 +290,7 @@ void report_build(Report *report, Profile *profile, const ReportOptions *options
     build_names(report, SECTION_API_CALLS, "CUDA calls", NAMES_API_CALLS);
     build_names(report, SECTION_RANGES, "Ranges", NAMES_RANGES);
     build_reserved(report);
+    build_sample_sections(report);
 }
 
 void report_free(Report *report) {

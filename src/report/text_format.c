@@ -1,6 +1,7 @@
 /* The report for a terminal. Bars use distinct glyphs and no colour, so they survive a log file. */
 #include "base/text.h"
 #include "base/units.h"
+#include "report/sample_sections.h"
 #include "report/section.h"
 
 #include <inttypes.h>
@@ -212,6 +213,8 @@ static void append_section(Buffer *out, const Report *report, SectionKind kind) 
     } else if (kind == SECTION_DEVICES) {
         array_each (device, &report->summary.totals.devices)
             append_device(out, report, device);
+    } else if (kind == SECTION_SAMPLING) {
+        append_sampling_text(out, report);
     } else if (kind == SECTION_NETWORKS) {
         size_t left = shown;
         array_each (network, &report->summary.networks) {
@@ -285,6 +288,7 @@ void report_write_brief(FILE *out, Profile *profile, const char *path) {
     if (catalog->outline.main_network != NO_ID)
         append_network_line(&text, &report, &catalog->networks.items[catalog->outline.main_network]);
     append_top_types(&text, &report);
+    append_top_hotspots(&text, &report, glyphs()->cut_mark);
     array_each (anomaly, &catalog->anomalies)
         if (count_lines(&text) < BRIEF_LINES - 2) /* one for the spool's path, one for the profile's */
             append_anomaly(&text, &report, anomaly);

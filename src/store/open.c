@@ -79,6 +79,8 @@ static void load_catalog(Profile *profile) {
     reader_load(profile, &process_table, &catalog->processes);
     reader_load(profile, &device_table, &catalog->devices);
     reader_load(profile, &track_table, &catalog->tracks);
+    load_single_row(profile, &sampling_table, &catalog->sampling);
+    reader_load(profile, &sampled_thread_table, &catalog->sampled_threads);
     reader_load(profile, &counter_table, &catalog->counters);
     reader_load(profile, &lane_table, &catalog->lanes);
     reader_load(profile, &network_table, &catalog->networks);
@@ -86,6 +88,9 @@ static void load_catalog(Profile *profile) {
     load_single_row(profile, &outline_table, &catalog->outline);
     if (catalog->run.duration_ns >= LONGEST_PROFILE_NS)
         reader_fail(profile, "its duration is out of range");
+    array_each (counter, &catalog->counters)
+        if (counter->kind >= COUNTER_CPU_USE && counter->thread >= catalog->sampled_threads.count)
+            reader_fail(profile, "a counter belongs to nothing");
     for (uint32_t lane = 0; lane < catalog->lanes.count; lane++)
         if ((catalog->lanes.items[lane].row >= ROW_STREAM) !=
             (catalog_lane_track(catalog, lane)->device != NO_ID))
@@ -126,6 +131,7 @@ void profile_close(Profile *profile) {
     array_free(&catalog->devices);
     array_free(&catalog->tracks);
     array_free(&catalog->counters);
+    array_free(&catalog->sampled_threads);
     array_free(&catalog->lanes);
     array_free(&catalog->networks);
     array_free(&catalog->loops);

@@ -2,6 +2,7 @@
  * hold other inputs. What the analysis added is left out. */
 #include "base/progress.h"
 #include "store/reader.h"
+#include "store/samples.h"
 
 enum { READER_FLAGS = 0xff, PROGRESS_EVENTS = 1 << 14 };
 
@@ -9,7 +10,7 @@ typedef struct {
     Profile *profile;
     const Catalog *catalog;
     Trace *trace;
-    uint32_t first_input, first_process;
+    uint32_t first_input, first_process, first_sampled_thread;
     IdArray strings, devices, tracks, captured_ranges; /* the trace's id for each of the profile's */
     Pool label_ids;
     ARRAY(Event) labelled; /* by label_ids: an event without its time and place */
@@ -163,8 +164,11 @@ static void restore_counters(Restorer *restorer) {
         last_input = MAX(last_input, restorer->trace->input);
         uint32_t device =
             stored->device == NO_ID ? NO_ID : mapped(restorer, &restorer->devices, stored->device);
-        uint32_t counter =
-            trace_named_counter(restorer->trace, stored->kind, device, string_of(restorer, stored->name));
+        uint32_t counter = stored->kind >= COUNTER_CPU_USE
+                               ? trace_thread_counter(restorer->trace, stored->kind,
+                                                      restorer->first_sampled_thread + stored->thread)
+                               : trace_named_counter(restorer->trace, stored->kind, device,
+                                                     string_of(restorer, stored->name));
         sqlite3_stmt *query = READER_QUERY(
             restorer->profile, NULL,
             "SELECT time_ns, peak, value FROM counter_step WHERE counter = ? AND time_ns BETWEEN 0 "
@@ -194,6 +198,8 @@ bool store_read_trace(Profile *profile, Trace *trace, Error *error) {
     restore_captured_ranges(&restorer);
     for (uint32_t lane = 0; lane < catalog->lanes.count; lane++)
         profile_scan(profile, lane, 0, LONGEST_PROFILE_NS, restore_event, &restorer);
+    restorer.first_sampled_thread = (uint32_t)trace->cpu.threads.count;
+    store_restore_samples(profile, trace);
     restore_counters(&restorer);
     store_read_stated_layers(profile, trace);
 

@@ -82,8 +82,43 @@ static const Column counter_columns[] = {
     FIELD(Counter, input, U32),
     FIELD(Counter, peak_time, AMOUNT),
     FIELD(Counter, name, U32),
+    FIELD(Counter, thread, U32),
 };
 const Table counter_table = TABLE("counter", Counter, counter_columns);
+
+static const Column sampling_columns[] = {
+    FIELD(Sampling, period_ns, AMOUNT),    FIELD(Sampling, samples, AMOUNT),
+    FIELD(Sampling, lost, AMOUNT),         LIMITED(Sampling, hardware, AMOUNTS, HARDWARE_COUNT),
+    FIELD(Sampling, has_kernel_time, U32),
+};
+const Table sampling_table = TABLE("sampling", Sampling, sampling_columns);
+
+static const Column sampled_thread_columns[] = {
+    FIELD(SampledThread, pid, I64),  FIELD(SampledThread, number, I64),     FIELD(SampledThread, name, U32),
+    FIELD(SampledThread, host, U32), FIELD(SampledThread, samples, AMOUNT),
+};
+const Table sampled_thread_table = TABLE("sampled_thread", SampledThread, sampled_thread_columns);
+
+static const Column concurrency_columns[] = {FIELD(Concurrency, threads, AMOUNT),
+                                             FIELD(Concurrency, ns, AMOUNT)};
+const Table concurrency_table = TABLE("concurrency", Concurrency, concurrency_columns);
+
+static const Column function_columns[] = {
+    FIELD(Function, name, U32),
+    FIELD(Function, file, U32),
+    FIELD(Function, library, U32),
+    LIMITED(Function, kind, ID, FUNCTION_KIND_COUNT),
+};
+const Table function_table = TABLE("function", Function, function_columns);
+
+static const Column stack_frame_columns[] = {
+    NAMED("caller", CountedFrame, frame.caller, OPTIONAL_ID, 0),
+    NAMED("function", CountedFrame, frame.function, ID, 0),
+    NAMED("line", CountedFrame, frame.line, U32, 0),
+    NAMED("inlined", CountedFrame, frame.inlined, U32, 0),
+    FIELD(CountedFrame, samples, AMOUNT),
+};
+const Table stack_frame_table = TABLE("stack_frame", CountedFrame, stack_frame_columns);
 
 static const Column lane_columns[] = {
     LIMITED(Lane, track, ID, IN_TRACKS),

@@ -39,6 +39,7 @@ extern const Table run_table, outline_table, anomaly_table, process_table, devic
     operation_total_table;
 
 extern const Table captured_range_table;
+extern const Table sampling_table, sampled_thread_table, concurrency_table, function_table, stack_frame_table;
 
 /* Appends the column names, with commas between. */
 void table_append_columns(const Table *table, Buffer *sql);

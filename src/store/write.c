@@ -41,8 +41,7 @@ void writer_insert_tile(Writer *writer, sqlite3_stmt *insert, uint32_t owner, in
     writer_step(writer, insert);
 }
 
-/* Rows come from an array, or from a pool of structs. A row's index is its rowid. */
-static void write_rows(Writer *writer, const Table *table, const void *rows, const Pool *pool, size_t count) {
+void write_rows(Writer *writer, const Table *table, const void *rows, const Pool *pool, size_t count) {
     bool lists_id = !strcmp(table->columns[0].name, "id");
     Buffer sql = {0};
     buffer_printf(&sql, "INSERT INTO %s (", table->name);
@@ -129,6 +128,7 @@ bool store_write(const Analysis *analysis, const char *path, const char *name, E
     write_tables(&writer);
     write_timeline(&writer);
     write_counters(&writer);
+    write_samples(&writer);
     execute(&writer, "COMMIT");
     check(&writer, sqlite3_close(writer.database));
     return !writer.failed || error_set(error, "%s: cannot write: %s; free some space or choose another place",

@@ -20,6 +20,10 @@ void writer_step(Writer *writer, sqlite3_stmt *statement);
 void writer_insert_tile(Writer *writer, sqlite3_stmt *insert, uint32_t owner, int level, int64_t position,
                         const Buffer *blob);
 
+/* Rows come from an array, or from a pool of structs. A row's index is its rowid. */
+void write_rows(Writer *writer, const Table *table, const void *rows, const Pool *pool, size_t count);
+
 /* The events, the pyramid and the accounts. */
 void write_timeline(Writer *writer);
 void write_counters(Writer *writer);
+void write_samples(Writer *writer);

@@ -92,7 +92,7 @@ static void settle_counters(Trace *trace) {
     bool *used = memory_new(trace->counters.count, sizeof *used);
     array_each (sample, &trace->samples) {
         const Counter *counter = &trace->counters.items[sample->counter];
-        used[sample->counter] = counter->device != NO_ID || counter->name;
+        used[sample->counter] = counter->device != NO_ID || counter->name || counter->kind >= COUNTER_CPU_USE;
     }
     uint32_t *ids = keep_used(trace->counters.items, &trace->counters.count, sizeof(Counter), used);
     array_sort(&trace->samples, by_counter_and_time);
@@ -142,13 +142,14 @@ static void sort_events(Event *events, size_t count, Event *spare) {
 }
 
 static bool move_to_origin(Trace *trace, Error *error) {
-    if (!trace->events.count)
+    if (!trace->events.count && !trace->cpu.samples.count)
         return true;
     int64_t first = INT64_MAX, last = INT64_MIN, total = 0;
     array_each (event, &trace->events) {
         first = MIN(first, event->start);
         last = MAX(last, event->end);
     }
+    cpu_samples_extent(&trace->cpu, &first, &last);
     if (__builtin_sub_overflow(last, first, &trace->run.duration_ns) ||
         trace->run.duration_ns >= LONGEST_PROFILE_NS)
         return error_set(error, "its events span more than 104 days, so they are not on one clock");
@@ -174,6 +175,7 @@ bool trace_finish(Trace *trace, Error *error) {
     drop_unused_processes(trace);
     number_devices(trace);
     settle_counters(trace);
+    cpu_samples_finish(&trace->cpu, trace->run.origin_ns);
     Event *spare = memory_new(trace->events.count / 2, sizeof *spare);
     sort_events(trace->events.items, trace->events.count, spare);
     free(spare);

@@ -5,7 +5,8 @@
 const char *const event_kind_names[] = {"range",  "python",    "module",   "operator", "runtime",
                                         "driver", "mark",      "overhead", "kernel",   "copy",
                                         "memset", "gpu_range", "gpu_wait"};
-const char *const counter_titles[] = {"Memory", "Power", "Clock", "Temperature", "Bytes", "Counter"};
+const char *const counter_titles[] = {"Memory",  "Power",   "Clock",    "Temperature", "Bytes",
+                                      "Counter", "CPU use", "Resident", "Reads",       "Writes"};
 const char *const gpu_part_names[] = {"compute", "communication", "copy", "memset", "other work", "idle"};
 const char *const cpu_part_names[] = {"own code", "launches",    "copies",  "allocation",
                                       "waiting",  "other calls", "returned"};

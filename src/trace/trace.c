@@ -17,6 +17,7 @@ void trace_free(Trace *trace) {
     array_free(&trace->tracks);
     array_free(&trace->counters);
     array_free(&trace->samples);
+    cpu_samples_free(&trace->cpu);
     array_free(&trace->anomalies);
     array_free(&trace->stated_layers);
     pool_free(&trace->strings);

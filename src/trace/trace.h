@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "dlperf/model.h"
+#include "trace/cpu_samples.h"
 
 enum { MOST_TRACKS = 1 << 20 };
 
@@ -56,6 +56,7 @@ typedef struct {
     ARRAY(Track) tracks;
     ARRAY(Counter) counters;
     ARRAY(Sample) samples; /* once finished: by counter, then time */
+    CpuSamples cpu;
     ARRAY(Anomaly) anomalies;
     ARRAY(StatedLayer) stated_layers;
     Pool strings, details, track_keys, captured_ranges;
@@ -88,6 +89,12 @@ uint32_t trace_stream(Trace *trace, uint32_t process, uint32_t device, uint32_t 
 
 uint32_t trace_counter(Trace *trace, CounterKind kind, uint32_t device);
 uint32_t trace_named_counter(Trace *trace, CounterKind kind, uint32_t device, StringId name);
+/* Always a new counter. `thread` is in cpu.threads. */
+uint32_t trace_thread_counter(Trace *trace, CounterKind kind, uint32_t thread);
+/* Turns those into counters with names, for a format that has no sampled threads. */
+void trace_name_thread_counters(Trace *trace);
+/* Adds a recording's sampling rate, losses and hardware counts. */
+void trace_add_sampling(Trace *trace, const Sampling *run);
 
 /* The counter has this value from `time` on. Samples with equal times keep their order. They do not
  * stretch the profile, and those of a device with no events are dropped unless the counter has a name. */

@@ -116,3 +116,20 @@ if cmocka.found()
     kwargs: cmocka_options,
   )
 endif
+
+# As users build theirs, whatever this build's own options are.
+sampled_options = {'override_options': ['optimization=2', 'debug=true', 'b_sanitize=none'], 'link_args': '-Wl,--build-id'}
+executable(
+  'sampled-workload',
+  'sampled_workload.c',
+  dependencies: [dependency('threads'), cc.find_library('dl', required: false)],
+  kwargs: sampled_options,
+)
+foreach name : ['first', 'second']
+  shared_module(
+    'sampled-' + name,
+    'sampled_plugin.c',
+    c_args: '-DPLUGIN_FUNCTION=in_' + name,
+    kwargs: sampled_options,
+  )
+endforeach

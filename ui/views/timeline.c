@@ -167,7 +167,7 @@ static bool select_next(Timeline *timeline, const SearchTerms *terms, StoredEven
 
 static const char *move_along(Timeline *timeline, StoredEvent from, Direction direction) {
     const Line *line = &timeline->rows.lines.items[timeline->cursor];
-    if (line->counter != NO_ID)
+    if (line->counter != NO_ID || !line->group->rows.count)
         return "A counter has no events to select";
     if (!line->lane_count) /* an open heading: go on in its first row */
         line = &timeline->rows.lines.items[++timeline->cursor];

@@ -13,9 +13,15 @@ const char *timeline_counter_title(const Timeline *timeline, uint32_t id) {
 }
 
 static Figure format_counter(CounterKind kind, int64_t value) {
-    if (kind == COUNTER_MEMORY || kind == COUNTER_BYTES)
+    if (kind == COUNTER_MEMORY || kind == COUNTER_BYTES || kind == COUNTER_RESIDENT)
         return format_bytes(value);
+    if (kind == COUNTER_CPU_USE)
+        return format_percent(ratio_of(value, 100), 0);
     Figure figure;
+    if (kind == COUNTER_READ_RATE || kind == COUNTER_WRITE_RATE) {
+        snprintf(figure.text, sizeof figure.text, "%.32s/s", format_bytes(value).text);
+        return figure;
+    }
     if (kind == COUNTER_NUMBER) {
         snprintf(figure.text, sizeof figure.text, "%.15g", (double)value / 1000);
         return value % 1000 ? figure : format_count(value / 1000);
@@ -44,8 +50,9 @@ void timeline_draw_counter(const Timeline *timeline, Canvas *canvas, uint32_t id
     int columns = timeline->viewport.columns;
     int64_t *peaks = memory_new((size_t)columns, sizeof *peaks), highest = read_peaks(timeline, id, peaks);
     for (int x = 0; x < columns; x++) {
-        int share = (int)(MIN(ratio_of(peaks[x], counter->peak), 1) * FULL_SHARE * 3 / 4);
-        if (peaks[x] >= 0)
+        int share = (int)(MIN(ratio_of(peaks[x], counter->kind == COUNTER_CPU_USE ? 100 : counter->peak), 1) *
+                          FULL_SHARE * 3 / 4);
+        if (peaks[x] > 0 || (!peaks[x] && counter->kind < COUNTER_CPU_USE))
             canvas_put(canvas, GUTTER_WIDTH + x, y, level_glyph(share, FULL_SHARE),
                        theme_ink(&canvas->theme, HUE_LOOP));
     }

@@ -88,6 +88,9 @@ static void draw_lines(Timeline *timeline, Canvas *canvas, bool thrifty) {
             draw_row_name(timeline, canvas, line, y, at_cursor);
         } else {
             draw_heading(timeline, canvas, line->group, y, at_cursor);
+            if (line->group->folded && !line->group->rows.count &&
+                timeline->catalog->counters.items[line->group->counters.items[0]].kind == COUNTER_CPU_USE)
+                timeline_draw_counter(timeline, canvas, line->group->counters.items[0], y);
         }
         if (line->lane_count)
             timeline_draw_lanes(timeline, canvas, line, y, thrifty);

@@ -67,7 +67,8 @@ static int compare_stream_rows(const void *left, const void *right, void *contex
 
 static void add_counters(Group *group, const Catalog *catalog) {
     for (uint32_t id = 0; id < catalog->counters.count; id++)
-        if (catalog->counters.items[id].device == group->device)
+        if (catalog->counters.items[id].device == group->device &&
+            catalog->counters.items[id].kind < COUNTER_CPU_USE)
             array_push(&group->counters, id);
 }
 
@@ -269,6 +270,7 @@ static void unfold_rows_to_fill(Rows *rows, const Catalog *catalog, int height) 
 void rows_init(Rows *rows, Profile *profile, int height) {
     *rows = (Rows){0};
     add_groups(rows, profile);
+    rows_add_usage(rows, profile);
     fold_groups_to_fit(rows, height);
     unfold_rows_to_fill(rows, profile_catalog(profile), height);
     list_lines(rows);

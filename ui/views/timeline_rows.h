@@ -32,6 +32,8 @@ typedef struct {
 
 /* Unfolds as much as leaves the GPUs' streams within the first `height` lines. */
 void rows_init(Rows *rows, Profile *profile, int height);
+/* For rows_init: adds the counters of sampled threads, in groups without rows where they have no events. */
+void rows_add_usage(Rows *rows, Profile *profile);
 void rows_free(Rows *rows);
 /* Returns the line that then stands for the same row or group. */
 size_t rows_toggle(Rows *rows, size_t line);
