@@ -72,6 +72,7 @@ void analyse(Analysis *analysis, Trace *trace, const Rules *rules) {
     check_merged_ranks(analysis);
     add_up_totals(analysis);
     add_stated_layers(analysis, rules);
+    credit_flops(analysis);
     for (size_t i = readers_anomalies; i < trace->anomalies.count; i++)
         trace->anomalies.items[i].derived = true;
 }

@@ -15,6 +15,8 @@ void pack_lanes(Analysis *analysis);
 /* Measures the scopes, and sums up the networks and loops. */
 void measure_scopes(Analysis *analysis, const Rules *rules);
 void outline_profile(Analysis *analysis);
+/* Needs the totals. */
+void credit_flops(Analysis *analysis);
 void check_merged_ranks(Analysis *analysis);
 /* After the totals, whose layers it may replace. */
 void add_stated_layers(Analysis *analysis, const Rules *rules);

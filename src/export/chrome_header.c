@@ -98,6 +98,7 @@ static void append_processes(ChromeWriter *writer) {
         chrome_append_number(writer, "pid", process->pid);
         chrome_append_number(writer, "rank", process->rank);
         chrome_append_number(writer, "id_space", process->id_space);
+        append_known(writer, "input", process->input);
         append_string(writer, "name", process->name);
         append_string(writer, "host", process->host);
     }
@@ -110,6 +111,7 @@ static void append_devices(ChromeWriter *writer) {
     array_each (device, &trace->devices) {
         begin_item(writer, (size_t)(device - trace->devices.items));
         chrome_append_number(writer, "ordinal", device->ordinal);
+        append_known(writer, "input", device->input);
         append_string(writer, "uuid", device->uuid);
         append_string(writer, "host", device->host);
         append_string(writer, "name", device->name);
@@ -144,6 +146,7 @@ static void append_counters(ChromeWriter *writer) {
         begin_item(writer, (size_t)(counter - trace->counters.items));
         chrome_append_number(writer, "kind", counter->kind);
         chrome_append_number(writer, "device", counter->device == NO_ID ? UNKNOWN : counter->device);
+        append_known(writer, "input", counter->input);
         append_string(writer, "name", counter->name);
     }
     end_list(writer, trace->counters.count);

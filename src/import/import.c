@@ -28,7 +28,17 @@ bool import_input(const char *path, Trace *trace, Error *error) {
     Input input;
     if (!input_open(&input, path, error))
         return false;
+    StringId earlier = trace->run.source;
     bool ok = read_input(&input, trace, error);
+    if (input.format) {
+        StringId source = trace_string(trace, input.format);
+        trace->run.source = earlier && earlier != source ? trace_string(trace, "mixed") : source;
+    }
+    if (input.too_large)
+        ok = error_set(
+            error,
+            "%s: it holds over %d GiB, or unzips to over %d times its size; if it is a trace, unzip it first",
+            path, INPUT_MOST_GIB, INPUT_MOST_EXPANSION);
     if (input.read_errno)
         ok = error_set(error, "%s: cannot read: %s", path, strerror(input.read_errno));
     input_close(&input);

@@ -1,10 +1,13 @@
-/* One input to import: a folder, or a stream of bytes that is unzipped if it needs to be. */
+/* One input to import: a folder, or a stream of bytes that is unzipped if it needs to be. Text comes out as
+ * UTF-8 with no byte order mark. */
 #pragma once
 
 #include "base/buffer.h"
 #include "base/error.h"
 
 #include <zlib.h>
+
+typedef enum { ENCODING_UNSEEN, ENCODING_BYTES, ENCODING_UTF16_LITTLE, ENCODING_UTF16_BIG } Encoding;
 
 typedef struct {
     const char *path;
@@ -14,13 +17,19 @@ typedef struct {
     uint64_t window_offset; /* of the window's first byte, in the unzipped stream */
     size_t chunk_size;
     bool at_end;
-    bool broken;    /* the gzip stream is cut or corrupt */
-    int read_errno; /* the system failed to read */
+    bool broken;        /* the gzip stream is cut or corrupt */
+    int read_errno;     /* the system failed to read */
+    bool too_large;     /* reading stopped at one of the limits below */
+    const char *format; /* set by a reader that can name it better than its own name does */
+    Encoding encoding;
+    Buffer undecoded;
     gzFile file;
     uint64_t file_size;
 } Input;
 
-enum { INPUT_PADDING = 16 };
+enum { INPUT_PADDING = 32 };
+/* Real traces unzip to 10 or 30 times their size. Anything is allowed up to the smaller size. */
+enum { INPUT_MOST_EXPANSION = 500, INPUT_UNCHECKED_MIB = 64, INPUT_MOST_GIB = 1024 };
 
 /* Reads the first chunk, for readers to recognise. */
 bool input_open(Input *input, const char *path, Error *error);

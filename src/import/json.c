@@ -1,120 +1,98 @@
 #include "import/json.h"
 
-/* The window ends in NULs, which no token accepts, so scanning needs no bounds checks. */
+#include "import/json_bytes.h"
+#include "import/json_mend.h"
+
+/* The text ends in NULs, which no token accepts, so scanning needs no bounds checks. Every step takes a
+ * position and returns the next, or NULL with `stopped_at` set. */
 typedef struct {
     JsonStream *stream;
-    const char *at, *end;
+    const char *stopped_at;
+    bool too_deep;
+    int64_t liberties;
 } Scanner;
 
-static bool is_space(char c) {
-    return c == ' ' || c == '\n' || c == '\t' || c == '\r';
+static const char *stop(Scanner *scanner, const char *at) {
+    scanner->stopped_at = at;
+    return NULL;
 }
 
-static void skip_space(Scanner *scanner) {
-    while (is_space(*scanner->at))
-        scanner->at++;
+static inline void add_value(Scanner *scanner, const char *text, const char *end, JsonType type,
+                             bool escaped) {
+    JsonStream *stream = scanner->stream;
+    if (stream->values.count == stream->values.capacity)
+        array_reserve(&stream->values, stream->values.count + 1);
+    stream->values.items[stream->values.count++] =
+        (JsonValue){text, (uint32_t)(end - text), 1, type, escaped};
 }
 
-static JsonResult unexpected(const Scanner *scanner) {
-    return scanner->at >= scanner->end ? JSON_CUT : JSON_INVALID;
-}
-
-static void add_value(Scanner *scanner, const char *text, JsonType type, bool escaped) {
-    array_push(&scanner->stream->values, (JsonValue){text, (uint32_t)(scanner->at - text), 1, type, escaped});
-}
-
-/* The first quote, backslash or NUL, found eight bytes at a time. */
-static const char *find_string_stop(const char *at) {
-    const uint64_t ones = 0x0101010101010101U;
-    for (;; at += sizeof(uint64_t)) {
-        uint64_t word;
-        memcpy(&word, at, sizeof word);
-        uint64_t quotes = word ^ (ones * '"'), slashes = word ^ (ones * '\\');
-        uint64_t zeros =
-            ((quotes - ones) & ~quotes) | ((slashes - ones) & ~slashes) | ((word - ones) & ~word);
-        _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the lowest bit must be the first byte");
-        if (zeros & (ones << 7))
-            return at + __builtin_ctzll(zeros & (ones << 7)) / 8;
-    }
-}
-
-static JsonResult scan_string(Scanner *scanner) {
-    const char *text = ++scanner->at;
+static inline const char *scan_string(Scanner *scanner, const char *at) {
+    const char *text = ++at;
     bool escaped = false;
-    while (*(scanner->at = find_string_stop(scanner->at)) == '\\') {
+    while (*(at = find_string_stop(at)) == '\\') {
         escaped = true;
-        scanner->at += 2;
+        at += 2;
     }
-    if (*scanner->at != '"')
-        return unexpected(scanner);
-    add_value(scanner, text, JSON_STRING, escaped);
-    scanner->at++;
-    return JSON_OK;
-}
-
-static bool is_word_character(char c) {
-    return (c >= '0' && c <= '9') || c == '.' || c == '-' || c == '+' || ((c | 32) >= 'a' && (c | 32) <= 'z');
+    if (*at != '"')
+        return stop(scanner, at);
+    add_value(scanner, text, at, JSON_STRING, escaped);
+    return at + 1;
 }
 
 /* Any word is let through (NaN, inf, None): it only matters if a reader asks for it as a number. */
-static JsonResult scan_word(Scanner *scanner) {
-    const char *text = scanner->at;
-    while (is_word_character(*scanner->at))
-        scanner->at++;
-    if (scanner->at == text || scanner->at == scanner->end)
-        return unexpected(scanner);
-    add_value(scanner, text, *text <= '9' ? JSON_NUMBER : JSON_WORD, false);
-    return JSON_OK;
+static inline const char *scan_word(Scanner *scanner, const char *at) {
+    const char *text = at;
+    while (is_word_character(*at))
+        at++;
+    if (at == text || !*at)
+        return stop(scanner, at);
+    if (at[-1] > '9')
+        scanner->liberties +=
+            strncmp(text, "true", 4) != 0 && strncmp(text, "false", 5) != 0 && strncmp(text, "null", 4) != 0;
+    add_value(scanner, text, at, *text <= '9' ? JSON_NUMBER : JSON_WORD, false);
+    return at;
 }
 
-static JsonResult scan_value(Scanner *scanner, int depth);
+static const char *scan_container(Scanner *scanner, const char *at, int depth);
 
-static JsonResult scan_key(Scanner *scanner) {
-    JsonResult result = *scanner->at == '"' ? scan_string(scanner) : unexpected(scanner);
-    if (result != JSON_OK)
-        return result;
-    skip_space(scanner);
-    if (*scanner->at != ':')
-        return unexpected(scanner);
-    scanner->at++;
-    skip_space(scanner);
-    return JSON_OK;
+static inline const char *scan_value(Scanner *scanner, const char *at, int depth) {
+    if (*at == '"')
+        return scan_string(scanner, at);
+    return *at == '{' || *at == '[' ? scan_container(scanner, at, depth) : scan_word(scanner, at);
 }
 
-static JsonResult scan_container(Scanner *scanner, JsonType type, char closer, int depth) {
-    if (depth >= JSON_DEEPEST)
-        return JSON_TOO_LARGE;
+static inline const char *scan_key(Scanner *scanner, const char *at) {
+    at = *at == '"' ? scan_string(scanner, at) : stop(scanner, at);
+    if (!at)
+        return NULL;
+    at = skip_json_space(at);
+    return *at == ':' ? skip_json_space(at + 1) : stop(scanner, at);
+}
+
+static const char *scan_container(Scanner *scanner, const char *at, int depth) {
+    if (depth >= JSON_DEEPEST) {
+        scanner->too_deep = true;
+        return stop(scanner, at);
+    }
+    bool is_object = *at == '{';
+    char closer = is_object ? '}' : ']';
     size_t index = scanner->stream->values.count;
-    add_value(scanner, scanner->at, type, false);
-    scanner->at++;
-    for (skip_space(scanner); *scanner->at != closer; skip_space(scanner)) {
-        JsonResult result = type == JSON_OBJECT ? scan_key(scanner) : JSON_OK;
-        if (result == JSON_OK)
-            result = scan_value(scanner, depth + 1);
-        if (result != JSON_OK)
-            return result;
-        skip_space(scanner);
-        if (*scanner->at == ',')
-            scanner->at++;
-        else if (*scanner->at != closer)
-            return unexpected(scanner);
+    add_value(scanner, at, at, is_object ? JSON_OBJECT : JSON_ARRAY, false);
+    for (at = skip_json_space(at + 1); *at != closer;) {
+        at = is_object ? scan_key(scanner, at) : at;
+        at = at ? scan_value(scanner, at, depth + 1) : NULL;
+        if (!at)
+            return NULL;
+        at = skip_json_space(at);
+        if (*at == closer)
+            break;
+        if (*at != ',')
+            return stop(scanner, at);
+        at = skip_json_space(at + 1);
+        scanner->liberties += *at == closer;
     }
-    scanner->at++;
     scanner->stream->values.items[index].size = (uint32_t)(scanner->stream->values.count - index);
-    return JSON_OK;
-}
-
-static JsonResult scan_value(Scanner *scanner, int depth) {
-    switch (*scanner->at) {
-    case '"':
-        return scan_string(scanner);
-    case '{':
-        return scan_container(scanner, JSON_OBJECT, '}', depth);
-    case '[':
-        return scan_container(scanner, JSON_ARRAY, ']', depth);
-    default:
-        return scan_word(scanner);
-    }
+    return at + 1;
 }
 
 static bool read_more(JsonStream *stream) {
@@ -123,13 +101,24 @@ static bool read_more(JsonStream *stream) {
     return input_refill(stream->input, consumed);
 }
 
+static size_t bytes_ahead(const JsonStream *stream) {
+    return stream->input->window.count - stream->position;
+}
+
+static const char *here(const JsonStream *stream) {
+    return stream->input->window.items + stream->position;
+}
+
+static void look_ahead(JsonStream *stream, size_t bytes) {
+    while (bytes_ahead(stream) < bytes && !stream->input->at_end)
+        read_more(stream);
+}
+
 int json_peek(JsonStream *stream) {
-    const Buffer *window = &stream->input->window;
     do {
-        while (is_space(window->items[stream->position]))
-            stream->position++;
-        if (stream->position < window->count)
-            return (unsigned char)window->items[stream->position];
+        stream->position += (size_t)(skip_json_space(here(stream)) - here(stream));
+        if (bytes_ahead(stream))
+            return (unsigned char)*here(stream);
     } while (read_more(stream));
     return JSON_END;
 }
@@ -140,32 +129,98 @@ bool json_accept(JsonStream *stream, char expected) {
     return found;
 }
 
-JsonResult json_read(JsonStream *stream, const JsonValue **value) {
-    const Buffer *window = &stream->input->window;
+/* Scans the next value without consuming it. */
+static JsonResult scan(JsonStream *stream, size_t *length, int64_t *liberties) {
     json_peek(stream);
     do {
-        if (window->count - stream->position > 2 * (size_t)JSON_LONGEST_VALUE)
-            return JSON_TOO_LARGE;
-        Scanner scanner = {stream, window->items + stream->position, window->items + window->count};
+        Scanner scanner = {.stream = stream};
         stream->values.count = 0;
-        JsonResult result = scan_value(&scanner, 0);
-        if (result == JSON_OK) {
-            stream->position = (size_t)(scanner.at - window->items);
-            *value = stream->values.items;
-        }
-        if (result != JSON_CUT)
-            return result;
+        const char *after = scan_value(&scanner, here(stream), 0);
+        *length = (size_t)((after ? after : scanner.stopped_at) - here(stream));
+        *liberties = scanner.liberties;
+        if (scanner.too_deep || *length > JSON_LONGEST_VALUE)
+            return JSON_TOO_LARGE;
+        if (after || *length < bytes_ahead(stream))
+            return after ? JSON_OK : JSON_INVALID;
     } while (read_more(stream));
     return JSON_CUT;
 }
 
+static JsonResult consume(JsonStream *stream, size_t length, int64_t liberties, const JsonValue **value) {
+    if (liberties && !stream->liberties)
+        stream->first_liberty = json_offset(stream);
+    stream->liberties += liberties;
+    stream->position += length;
+    *value = stream->values.items;
+    return JSON_OK;
+}
+
+JsonResult json_read(JsonStream *stream, const JsonValue **value) {
+    size_t length;
+    int64_t liberties;
+    JsonResult result = scan(stream, &length, &liberties);
+    return result == JSON_OK ? consume(stream, length, liberties, value) : result;
+}
+
+static bool mend(JsonStream *stream, bool is_member, bool is_cut, size_t *length, int64_t *liberties) {
+    /* The margin lets the mender see what follows a value, so that chunking cannot change its verdict. */
+    look_ahead(stream, 2 * (size_t)JSON_LONGEST_MENDED);
+    const char *text = here(stream);
+    const char *after =
+        json_mend(text, text + MIN(bytes_ahead(stream), JSON_LONGEST_MENDED), is_member, &stream->mended);
+    /* A cut just after an escaped quote can look like the end of a damaged value. */
+    if (!after || (is_cut && !*skip_json_space(after)))
+        return false;
+    buffer_append(&stream->mended, (char[INPUT_PADDING + 1]){' '}, INPUT_PADDING + 1);
+    Scanner scanner = {.stream = stream};
+    stream->values.count = 0;
+    *length = (size_t)(after - text);
+    bool ok = scan_value(&scanner, stream->mended.items, 0) != NULL;
+    *liberties = scanner.liberties;
+    return ok;
+}
+
+/* A quote in a name can make a value seem to end early, so what follows it is checked too. */
+JsonResult json_read_mending(JsonStream *stream, bool is_member, const JsonValue **value, bool *mended) {
+    size_t length;
+    int64_t liberties;
+    JsonResult result;
+    const char *next;
+    do {
+        result = scan(stream, &length, &liberties);
+        next = result == JSON_OK ? skip_json_space(here(stream) + length) : NULL;
+    } while (next == here(stream) + bytes_ahead(stream) && !stream->input->at_end &&
+             bytes_ahead(stream) <= JSON_LONGEST_VALUE && (read_more(stream), true));
+
+    bool is_sound = next && (!*next || *next == ',' || *next == (is_member ? '}' : ']') || *next == '{');
+    *mended = !is_sound && result != JSON_TOO_LARGE &&
+              mend(stream, is_member, result == JSON_CUT, &length, &liberties);
+    if (is_sound || *mended)
+        return consume(stream, length, liberties, value);
+    return result == JSON_OK ? json_read(stream, value) : result;
+}
+
 bool json_find_next_object(JsonStream *stream) {
     for (int before = 0, last = 0, next; (next = json_peek(stream)) != JSON_END; stream->position++) {
-        if (before == '}' && last == ',' && next == '{')
+        if (next == '{' && (last == '}' || (before == '}' && last == ',')))
             return true;
         before = last;
         last = next;
     }
+    return false;
+}
+
+bool json_find_text(JsonStream *stream, const char *text) {
+    size_t length = strlen(text);
+    do {
+        const char *found = memmem(here(stream), bytes_ahead(stream), text, length);
+        if (found) {
+            stream->position += (size_t)(found - here(stream));
+            return true;
+        }
+        stream->position += bytes_ahead(stream) - MIN(bytes_ahead(stream), length);
+    } while (read_more(stream));
+    stream->position += bytes_ahead(stream);
     return false;
 }
 
@@ -176,4 +231,5 @@ uint64_t json_offset(const JsonStream *stream) {
 void json_stream_free(JsonStream *stream) {
     array_free(&stream->values);
     array_free(&stream->unescaped);
+    array_free(&stream->mended);
 }

@@ -26,7 +26,9 @@ typedef struct {
     Input *input;
     size_t position; /* in the input's window */
     ARRAY(JsonValue) values;
-    Buffer unescaped;
+    Buffer unescaped, mended;
+    int64_t liberties;      /* trailing commas, and words such as NaN, that were let through */
+    uint64_t first_liberty; /* the offset of the value that held it */
 } JsonStream;
 
 /* The next byte that is not white space, or JSON_END. */
@@ -35,7 +37,12 @@ int json_peek(JsonStream *stream);
 bool json_accept(JsonStream *stream, char expected);
 /* The value stays valid until the stream is next used. On failure nothing is consumed. */
 JsonResult json_read(JsonStream *stream, const JsonValue **value);
-/* After damage: moves to the next `{` that follows `},`. False if the input ends first. */
+/* Like json_read for an array's item or an object's member, but mends quotes and backslashes that were not
+ * escaped, and values that were left out. */
+JsonResult json_read_mending(JsonStream *stream, bool is_member, const JsonValue **value, bool *mended);
+/* Moves to where `text` next occurs. False if the input ends first. */
+bool json_find_text(JsonStream *stream, const char *text);
+/* After damage: moves to the next `{` that follows `}` or `},`. False if the input ends first. */
 bool json_find_next_object(JsonStream *stream);
 uint64_t json_offset(const JsonStream *stream);
 void json_stream_free(JsonStream *stream);
@@ -52,6 +59,8 @@ const JsonValue *json_member(const JsonValue *object, const char *key);
 /* A string or number as text with its escapes resolved, otherwise "". Not NUL-terminated, and valid
  * until the next call. */
 const char *json_text(JsonStream *stream, const JsonValue *value, size_t *length);
+/* Whether a string holds what JSON forbids: a raw control character, or a backslash that starts no escape. */
+bool json_is_unescaped(const JsonValue *string);
 /* A number, quoted or not, times 10^`decimals` and rounded. Exact: it never passes through a double.
  * False if it is no number or its size is 2^62 or more. */
 bool json_scaled(const JsonValue *value, int decimals, int64_t *result);

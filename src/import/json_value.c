@@ -37,9 +37,29 @@ static uint32_t finish_character(uint32_t unit, const char **at, const char *end
     return !unit || unit >> 11 == 0xd800 >> 11 ? REPLACEMENT_CHARACTER : unit;
 }
 
-/* A backslash that starts no escape is kept: Windows paths are often written raw. */
+static const char written[] = "\"\\/bfnrt", meant[] = "\"\\/\b\f\n\r\t";
+
+static bool has_stray_backslash(const JsonValue *string) {
+    uint32_t unit;
+    for (const char *at = string->text, *end = at + string->length; at < end;) {
+        if (*at != '\\')
+            at++;
+        else if (memchr(written, at[1], sizeof written - 1))
+            at += 2;
+        else if (!read_code_unit(&at, end, &unit))
+            return true;
+    }
+    return false;
+}
+
+bool json_is_unescaped(const JsonValue *string) {
+    for (uint32_t i = 0; i < string->length; i++)
+        if ((unsigned char)string->text[i] < ' ')
+            return true;
+    return string->escaped && has_stray_backslash(string);
+}
+
 static void unescape(Buffer *out, const char *at, const char *end) {
-    static const char written[] = "\"\\/bfnrt", meant[] = "\"\\/\b\f\n\r\t";
     while (at < end) {
         uint32_t unit;
         const char *known = *at == '\\' ? memchr(written, at[1], sizeof written - 1) : NULL;
@@ -58,7 +78,8 @@ const char *json_text(JsonStream *stream, const JsonValue *value, size_t *length
     *length = 0;
     if (!value || (value->type != JSON_STRING && value->type != JSON_NUMBER))
         return "";
-    if (!value->escaped) {
+    /* One backslash that starts no escape shows that none does: C:\temp\data holds no tab. */
+    if (!value->escaped || has_stray_backslash(value)) {
         *length = value->length;
         return value->text;
     }
@@ -90,9 +111,31 @@ static bool read_exponent(const char *at, const char *end, int64_t *exponent) {
     return true;
 }
 
+/* Nearly every number is a few digits with no more decimals than are wanted. */
+static bool read_plain_number(const JsonValue *value, int decimals, int64_t *result) {
+    enum { SAFE_DIGITS = 19 }; /* that fit in 64 unsigned bits */
+    const char *at = value->text, *end = at + value->length;
+    uint64_t size = 0;
+    for (; at < end && (unsigned)(*at - '0') < 10; at++)
+        size = size * 10 + (unsigned)(*at - '0');
+    if (at == value->text || at - value->text + decimals > SAFE_DIGITS || decimals < 0)
+        return false;
+    bool has_point = at < end && *at == '.';
+    for (at += has_point; decimals; decimals--) {
+        bool is_digit = has_point && at < end && (unsigned)(*at - '0') < 10;
+        size = size * 10 + (is_digit ? (unsigned)(*at++ - '0') : 0);
+    }
+    if (at != end || size >= ((uint64_t)1 << 62) - 20)
+        return false;
+    *result = (int64_t)size;
+    return true;
+}
+
 bool json_scaled(const JsonValue *value, int decimals, int64_t *result) {
     if (!value || (value->type != JSON_NUMBER && value->type != JSON_STRING) || !value->length)
         return false;
+    if (read_plain_number(value, decimals, result))
+        return true;
     bool negative = *value->text == '-';
     const char *digits = value->text + negative, *end = value->text + value->length;
     const char *point = skip_digits(digits, end);

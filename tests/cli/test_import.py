@@ -90,12 +90,14 @@ def test_damaged_events_are_counted_and_the_rest_kept():
     document = report("damaged.json")
     assert anomalies(document) == {
         "reversed-time": 1,
-        "malformed-event": 2,
+        "repaired-text": 1,
+        "loose-json": 1,
         "untimed": 2,
         "unmatched-end": 1,
         "unclosed-range": 1,
     }
-    assert {row["name"]: row["total_ns"] for row in document["ranges"]} == {"open": 6 * US, "kept": 2 * US}
+    totals = {row["name"]: row["total_ns"] for row in document["ranges"]}
+    assert totals == {"open": 6 * US, "kept": 2 * US, 'say "hi"': US}
     assert document["profile"]["duration_ns"] == 6 * US
 
 

@@ -63,7 +63,7 @@ static void chunk_size_makes_no_difference(void **state) {
         Trace trace;
         assert_true(read_document(strlen(document), chunk, &trace));
         assert_int_equal(trace.events.count, 3);
-        assert_int_equal(trace.anomalies.count, 0);
+        assert_int_equal(trace.anomalies.count, 1); /* NaN and the trailing comma */
         assert_int_equal(trace.run.origin_ns, 1507);
         assert_int_equal(trace.run.duration_ns, 5500);
         assert_string_equal(trace_text(&trace, trace.events.items[0].name), "a\"\\é🙂");

@@ -181,7 +181,12 @@ void dashboard_draw_details(const Dashboard *dashboard, Canvas *canvas) {
     else if (layer && layer->shape && area.width < WIDE_TABLE)
         pen_printf(&pen, ROLE_DIM, "  input shape: %s", profile_string(dashboard->profile, layer->shape));
 
-    if (node->kind == NODE_OPERATION || (layer && (layer->source == SOURCE_KERNEL || layer->flops > 0))) {
+    int64_t rate = layer ? layer_flops_per_second(layer, node->calls, node->gpu_ns) : UNKNOWN;
+    bool is_library_call = layer && layer->source == SOURCE_LIBRARY && layer->flops > 0;
+    if (rate != UNKNOWN && !is_library_call)
+        pen_printf(&pen, ROLE_DIM, "  %.4g TFLOP/s", (double)rate / 1e12);
+
+    if (node->kind == NODE_OPERATION || is_library_call || (layer && layer->source == SOURCE_KERNEL)) {
         Facts facts = dashboard_facts(dashboard);
         facts_flow(facts.items, facts.count, canvas, area, area.x);
         facts_free(&facts);
