@@ -77,6 +77,15 @@ const Binding bindings[] = {
     {ACTION_BACK, IN_RANKS, {INPUT_ESCAPE}, "Go back", "back"},
 
     /* Browser */
+    {ACTION_OPEN, IN_BROWSER, {INPUT_ENTER}, "Open the profile, trace or folder", "open"},
+    {ACTION_FILTER, IN_BROWSER, {'/', 'F'}, "Show only a name, format, command or GPU", "filter"},
+    {ACTION_MARK, IN_BROWSER, {' ', 'm'}, "Mark as A, before, or as B, after", "mark"},
+    {ACTION_COMPARE, IN_BROWSER, {'d'}, "Compare A with B, or with the selection", "diff"},
+    {ACTION_SORT, IN_BROWSER, {'o'}, "Sort by the next column; left and right do too", "sort"},
+    {ACTION_REVERSE, IN_BROWSER, {'O'}, "Reverse the order", NULL},
+    {ACTION_CALLER, IN_BROWSER, {'u'}, "Go to the parent folder", "parent"},
+    {ACTION_REFRESH, IN_BROWSER, {'r'}, "Read the folder again", "refresh"},
+    {ACTION_BACK, IN_BROWSER, {INPUT_ESCAPE}, "Clear the filter, go back a folder, or clear the marks", NULL},
 
     /* Diff */
     {ACTION_GROUP, IN_DIFF, {'b', '\t'}, "Compare by category, type, layer or kernel", "compare by"},

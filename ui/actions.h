@@ -85,6 +85,8 @@ typedef enum {
     ACTION_EXPAND,
     ACTION_SORT,
     ACTION_REVERSE,
+    ACTION_COMPARE,
+    ACTION_REFRESH,
     ACTION_TIMELINE, /* these seven are in the order of the views */
     ACTION_DASHBOARD,
     ACTION_FINDINGS,

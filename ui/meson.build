@@ -8,6 +8,8 @@ ui_sources = files(
   'terminal.c',
   'theme.c',
   'view.c',
+  'views/browser.c',
+  'views/browser_draw.c',
   'views/dashboard.c',
   'views/dashboard_details.c',
   'views/dashboard_engine.c',

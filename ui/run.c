@@ -5,6 +5,8 @@
 #include "base/progress.h"
 #include "terminal.h"
 
+#include <signal.h>
+
 enum { PATIENCE_NS = 150000000 };
 
 typedef struct {
@@ -30,6 +32,21 @@ static bool should_stop(void *context) {
     return false;
 }
 
+/* An import cannot be cancelled, only ended, and the keyboard sends no signals while we own it. */
+static void show_import(void *context, const char *activity, int percent) {
+    Session *session = context;
+    Canvas *shown = &app_top(&session->app)->shown;
+    Pen pen = {shown, 0, shown->height - 1, shown->width};
+    pen_printf(&pen, ROLE_WARNING, " Working: %s", activity);
+    if (percent >= 0)
+        pen_printf(&pen, ROLE_WARNING, " %d%%", percent);
+    pen_column(&pen, ROLE_DIM, shown->width, "  Ctrl-C quits");
+    terminal_show(shown);
+    for (Key key; terminal_read(&key, false); array_push(&session->typed_ahead, key))
+        if (key.code == INPUT_INTERRUPT)
+            raise(SIGINT);
+}
+
 static bool next_key(Session *session, Key *key, bool wait) {
     if (session->next_typed < session->typed_ahead.count) {
         *key = session->typed_ahead.items[session->next_typed++];
@@ -50,6 +67,7 @@ static void run_session(Session *session, const UiOptions *options) {
     App *app = &session->app;
     app->mouse = !options->no_mouse;
     bool mouse_on = false;
+    progress_redirect(show_import, session);
     while (!app->quit && !(app->profile && profile_failure(app->profile))) {
         if (mouse_on != app_top(app)->mouse)
             terminal_use_mouse(mouse_on = !mouse_on);
@@ -62,6 +80,7 @@ static void run_session(Session *session, const UiOptions *options) {
             app_press(app, key);
         }
     }
+    progress_redirect(NULL, NULL);
     terminal_close();
     app_free(app);
     array_free(&session->typed_ahead);

@@ -9,6 +9,13 @@ enum { FIRST_DELAY_NS = 1000000000, REDRAW_NS = 100000000, LINE_WIDTH = 48 };
 
 static int64_t next_draw_ns;
 static bool visible;
+static ProgressDisplay *display;
+static void *display_context;
+
+void progress_redirect(ProgressDisplay *show, void *context) {
+    display = show;
+    display_context = context;
+}
 
 int64_t monotonic_ns(void) {
     struct timespec now;
@@ -23,7 +30,9 @@ void progress_report(const char *activity, uint64_t done, uint64_t total) {
     if (now < next_draw_ns)
         return;
     next_draw_ns = now + REDRAW_NS;
-    if (!isatty(STDERR_FILENO))
+    if (display)
+        display(display_context, activity, total ? (int)(done * 100 / total) : -1);
+    if (display || !isatty(STDERR_FILENO))
         return;
 
     char line[LINE_WIDTH + 1];

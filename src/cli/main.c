@@ -10,7 +10,7 @@ static const Command *const commands[] = {&run_command,  &view_command,   &impor
 
 static void print_help(FILE *out) {
     fputs("Usage: dlperf-tui COMMAND [OPTION...]\n"
-          "       dlperf-tui FILE\n\n"
+          "       dlperf-tui [FILE | FOLDER]\n\n"
           "Shows where a deep learning workload's time goes, in the terminal.\n\nCommands:\n",
           out);
     for (size_t i = 0; i < LENGTH(commands); i++)
@@ -49,6 +49,8 @@ static int help(const char *topic) {
 }
 
 int main(int argc, char **argv) {
+    if (argc < 2 && isatty(STDOUT_FILENO))
+        return view_command.run(argc, argv);
     if (argc < 2) {
         print_help(stderr);
         return STATUS_USAGE;

@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "dlperf/listing.h"
 #include "dlperf/ui.h"
 
 static int view(int argc, char **argv) {
@@ -16,9 +17,15 @@ static int view(int argc, char **argv) {
         ui.ascii |= option == 'a';
         ui.no_mouse |= option == 'm';
     }
-    ui.title = single_file(&view_command, argc, argv);
+    ui.title = optind == argc ? "." : single_file(&view_command, argc, argv);
 
     Error error;
+    if (is_plain_folder(ui.title)) {
+        const char *folder = ui.title;
+        ui.title = "dlperf-tui";
+        adopt_locale();
+        return ui_browse(folder, rules, &ui, &error) ? STATUS_OK : fail(&error, STATUS_FAILURE);
+    }
     Profile *profile = profile_open(ui.title, rules, &error);
     adopt_locale();
     bool ok = profile && ui_run(profile, &ui, &error);
@@ -29,8 +36,9 @@ static int view(int argc, char **argv) {
 const Command view_command = {
     "view",
     "Open a profile or a trace in the timeline and the dashboard",
-    "Usage: dlperf-tui [view] [OPTION...] FILE\n\n"
-    "Opens a .dlperf profile or a PyTorch profiler trace. Press ? there for the keys.\n\n"
+    "Usage: dlperf-tui [view] [OPTION...] [FILE | FOLDER]\n\n"
+    "Opens a .dlperf profile or a trace. A folder, or nothing, opens the profile browser.\n"
+    "Press ? there for the keys.\n\n"
     "      --rules FILE  add name patterns for analysing a trace\n"
     "      --ascii       draw with ASCII only\n"
     "      --no-mouse    leave the mouse to the terminal, so that text can be copied\n\n"

@@ -45,14 +45,20 @@ static uint64_t header_field(const Input *input, int offset, int size) {
 
 static bool open_uri(Database *database, const char *path, const char *parameters) {
     Buffer uri = {0};
-    buffer_append_string(&uri, "file:");
+    buffer_append_string(&uri, *path == '/' ? "file:" : "file:./");
     for (const char *at = path; *at; at++)
         buffer_printf(&uri, isalnum((unsigned char)*at) ? "%c" : "%%%02x", (unsigned char)*at);
     buffer_append_string(&uri, parameters);
     int status = sqlite3_open_v2(buffer_text(&uri), &database->handle,
                                  SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
     array_free(&uri);
-    return status == SQLITE_OK;
+    if (status != SQLITE_OK)
+        return false;
+    sqlite3_db_config(database->handle, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    sqlite3_db_config(database->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    /* Despite its name, this is what lets SQLite read the pages that a cut file still has. */
+    sqlite3_db_config(database->handle, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, NULL);
+    return true;
 }
 
 /* The name goes before the first byte is written, so that no way of dying leaves the copy behind. Only
@@ -75,16 +81,18 @@ static bool open_copy(Database *database, Input *input, uint64_t page_size, uint
     return ok;
 }
 
+bool database_peek(Database *database, const char *path) {
+    *database = (Database){0};
+    return open_uri(database, path, "?immutable=1");
+}
+
 bool database_open(Database *database, Input *input, Error *error) {
     *database = (Database){0};
     uint64_t page_size = header_field(input, PAGE_SIZE_AT, 2), size = input->file_size;
     page_size = page_size <= 1 ? 65536 : page_size;
     uint64_t whole_size = page_size * header_field(input, PAGE_COUNT_AT, 4);
     if (input_is_plain_file(input) && size % page_size == 0) {
-        char *path = memory_format("%s%s", *input->path == '/' ? "" : "./", input->path);
-        bool opened = open_uri(database, path, "?immutable=1");
-        free(path);
-        if (!opened)
+        if (!database_peek(database, input->path))
             return error_set(error, "%s: cannot open: %s; check the path", input->path,
                              sqlite3_errmsg(database->handle));
     } else if (!open_copy(database, input, page_size, &size)) {
@@ -92,9 +100,7 @@ bool database_open(Database *database, Input *input, Error *error) {
                          input->path, temporary_folder(), strerror(errno));
     }
     database->cut = size < whole_size || input->broken;
-    sqlite3_db_config(database->handle, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
-    sqlite3_db_config(database->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-    /* Despite its name, this is what lets SQLite read the pages that a cut file still has. */
+    /* In a whole file, a broken schema is an error and not a reason to go without some tables. */
     sqlite3_db_config(database->handle, SQLITE_DBCONFIG_WRITABLE_SCHEMA, database->cut, NULL);
     if (sqlite3_exec(database->handle, "BEGIN; SELECT count(*) FROM sqlite_master", NULL, NULL, NULL) &&
         !(database->cut && database_has_table(database, "sqlite_master")))

@@ -16,6 +16,8 @@ typedef struct {
 bool is_database(const Input *input);
 /* A pipe or a gzip stream goes through a temporary file that has no name. Close it even after a failure. */
 bool database_open(Database *database, Input *input, Error *error);
+/* Opens a plain file as it is, for a quick look. */
+bool database_peek(Database *database, const char *path);
 void database_close(Database *database);
 
 bool database_has_table(Database *database, const char *table);

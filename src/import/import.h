@@ -17,6 +17,8 @@ extern const Reader kineto_reader, nsight_reader, nsight_report_reader, onnx_run
 
 /* NULL if none recognises it. */
 const Reader *reader_for(const Input *input);
+/* The format of a file or folder that looks like a trace from its first bytes, or NULL. */
+const char *import_format_of(const char *path);
 
 /* Adds a file or folder to an initialised trace, as its input `trace->input`. */
 bool import_input(const char *path, Trace *trace, Error *error);

@@ -12,7 +12,11 @@
 enum { CHUNK_SIZE = 256 * 1024, LARGEST_READ = 1 << 30 };
 
 bool input_open(Input *input, const char *path, Error *error) {
-    *input = (Input){.path = path, .chunk_size = CHUNK_SIZE};
+    return input_open_in_chunks(input, path, CHUNK_SIZE, error);
+}
+
+bool input_open_in_chunks(Input *input, const char *path, size_t chunk_size, Error *error) {
+    *input = (Input){.path = path, .chunk_size = chunk_size};
     struct stat status;
     int descriptor = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
     if (descriptor < 0 || fstat(descriptor, &status))
@@ -26,7 +30,7 @@ bool input_open(Input *input, const char *path, Error *error) {
     input->file = gzdopen(descriptor, "rb");
     if (!input->file)
         memory_exhausted();
-    gzbuffer(input->file, CHUNK_SIZE / 4);
+    gzbuffer(input->file, (unsigned)chunk_size / 4);
     input_refill(input, 0);
     return true;
 }

@@ -33,6 +33,7 @@ enum { INPUT_MOST_EXPANSION = 500, INPUT_UNCHECKED_MIB = 64, INPUT_MOST_GIB = 10
 
 /* Reads the first chunk, for readers to recognise. */
 bool input_open(Input *input, const char *path, Error *error);
+bool input_open_in_chunks(Input *input, const char *path, size_t chunk_size, Error *error);
 /* Drops the first `discard` bytes of the window and reads on. It at least doubles what is left, so
  * that retrying a long value stays linear. False when nothing more came. */
 bool input_refill(Input *input, size_t discard);

@@ -53,12 +53,18 @@ void nsight_add(Nsight *nsight, Event event) {
     trace_add(nsight->trace, event);
 }
 
-static bool check_kind(Database *database, const char *path, Error *error) {
+bool nsight_owns(Database *database) {
     static const char *const own_tables[] = {"StringIds", "META_DATA_EXPORT", "EXPORT_META_DATA",
                                              "NVTX_EVENTS"};
     for (size_t i = 0; i < LENGTH(own_tables); i++)
         if (database_has_table(database, own_tables[i]))
             return true;
+    return false;
+}
+
+static bool check_kind(Database *database, const char *path, Error *error) {
+    if (nsight_owns(database))
+        return true;
     if (database_has_table(database, "StringTable"))
         return error_set(error,
                          "%s: an nvprof profile, which is not read; record it again with 'dlperf-tui run' "

@@ -37,6 +37,9 @@ typedef struct {
     IdMemo strings, processes, threads, devices, contexts, transfer_names, domains;
 } Nsight;
 
+/* Whether the database is an export. */
+bool nsight_owns(Database *database);
+
 typedef enum { NAME_AS_IS, NAME_OF_CALL, NAME_OF_KERNEL } NameKind;
 
 /* Copies one entry of StringIds, which also holds the environment and so is never read whole. */

@@ -6,6 +6,7 @@
 #include "store/store.h"
 
 #include <errno.h>
+#include <locale.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -50,6 +51,8 @@ bool load_rules(Rules *rules, const char *path, Error *error) {
 
 bool convert_inputs(const char *const *paths, size_t count, const Rules *rules, const PendingFile *output,
                     Error *error) {
+    /* Names must match alike in every locale, and the TUI has adopted the user's by now. */
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), before = uselocale(plain);
     Trace trace;
     trace_init(&trace);
     bool ok = merge_inputs(paths, count, rules, &trace, error);
@@ -61,5 +64,7 @@ bool convert_inputs(const char *const *paths, size_t count, const Rules *rules, 
     }
     trace_free(&trace);
     progress_end();
+    uselocale(before);
+    freelocale(plain);
     return ok;
 }

@@ -8,6 +8,7 @@
  */
 #include "app.h"
 #include "base/text.h"
+#include "views/browser.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -130,8 +131,10 @@ int main(int argc, char **argv) {
         return 0;
     }
     Error error = {"usage: play FILE STEP..."};
-    Profile *profile = argc < 2 ? NULL : profile_open(argv[1], NULL, &error);
-    if (!profile) {
+    bool browsing = argc > 1 && is_plain_folder(argv[1]);
+    Browser *browser = browsing ? browser_new(argv[1], NULL, &error) : NULL;
+    Profile *profile = argc < 2 || browsing ? NULL : profile_open(argv[1], NULL, &error);
+    if (!profile && !browser) {
         tell_user("%s", error.message);
         return 1;
     }
@@ -139,13 +142,16 @@ int main(int argc, char **argv) {
     const char *first_size = argc > 2 ? text_after(argv[2], "size=") : NULL;
     Key size = key_with_point(INPUT_RESIZE, first_size ? first_size : "80x24");
     App app;
-    app_init(&app, profile, argv[1], (Theme){PALETTE_256, false}, size.x, size.y);
+    if (browser)
+        app_init_page(&app, VIEW_BROWSER, browser, "", (Theme){PALETTE_256, false}, size.x, size.y);
+    else
+        app_init(&app, profile, argv[1], (Theme){PALETTE_256, false}, size.x, size.y);
     int step = 2;
     for (app_draw(&app); step < argc && take_step(&app, argv[step]);)
         step++;
     app_draw(&app);
     print_screen(&app_top(&app)->shown, !strcmp(argv[argc - 1], "styles"));
-    const char *failure = step < argc ? "unknown step" : profile_failure(profile);
+    const char *failure = step < argc ? "unknown step" : profile ? profile_failure(profile) : NULL;
     if (failure)
         tell_user("%s", failure);
     app_free(&app);

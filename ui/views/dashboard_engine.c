@@ -183,7 +183,7 @@ void dashboard_draw_engine_details(const Dashboard *dashboard, Canvas *canvas) {
              &(TableRow){"", "Layer", "Type", "Time", "Precision", "Input shape", "Output shape"});
     for (size_t i = 0; i < node->children.count && ++rows.y < area.y + area.height; i++) {
         const Node *child = &node->children.items[i];
-        const Layer *layer = profile_layer(profile, child->layer);
+        const Layer *layer = child->kind == NODE_LAYER ? profile_layer(profile, child->layer) : &(Layer){0};
         draw_row(rows, ROLE_TEXT,
                  &(TableRow){layer->on_dla ? "DLA " : "", child->name, profile_string(profile, layer->type),
                              is_timed(dashboard) ? format_duration(child->gpu_ns).text : "-",
