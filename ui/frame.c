@@ -15,6 +15,10 @@ static void draw_tabs(App *app, Pen *pen) {
                        selected || pen->end >= WIDE_TABS ? views[view]->title : views[view]->short_title);
         app->tab_ends[view] = pen->x;
     }
+    RankTotals ranks = catalog_ranks(profile_catalog(app->profile));
+    if (ranks.count > 1 && app->view < TAB_COUNT)
+        pen_write(pen, ROLE_DIM, " R Ranks ");
+    array_free(&ranks);
 }
 
 static void draw_title(App *app, Canvas *canvas) {

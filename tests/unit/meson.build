@@ -2,6 +2,7 @@ random_profile = declare_dependency(sources: files('random_profile.c'), dependen
 
 foreach name, subject : {
   'drawing': random_profile,
+  'engine_names': core,
   'figures': random_profile,
   'json': core,
   'layout': ui,

@@ -164,7 +164,7 @@ void dashboard_draw_overview(const Dashboard *dashboard, Canvas *canvas) {
         }
     }
     if (dashboard->has_phases)
-        draw_phases(dashboard, (Pen){canvas, area.x, y++ + 5, end}, split - 2);
+        draw_phases(dashboard, (Pen){canvas, area.x, y + 6, end}, split - 2);
     Buffer bottleneck = {0};
     if (describe_bottleneck(&bottleneck, measure)) {
         int x = CLAMP(end - text_width(buffer_text(&bottleneck)), area.x, split + 4);
