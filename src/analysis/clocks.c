@@ -107,9 +107,20 @@ static int64_t shift_of_track(const Aligner *aligner, uint32_t track) {
     return aligner->machines.items[aligner->machine_of[aligner->trace->tracks.items[track].process]].shift_ns;
 }
 
-/* That of its device's streams, or else of its input. */
+static int64_t shift_of_sampled_thread(const Aligner *aligner, uint32_t thread) {
+    const Trace *trace = aligner->trace;
+    StringId host = trace->cpu.threads.items[thread].host;
+    for (uint32_t id = 0; host && id < trace->processes.count; id++)
+        if (trace->processes.items[id].host == host && aligner->machine_of[id] != NO_ID)
+            return aligner->machines.items[aligner->machine_of[id]].shift_ns;
+    return 0;
+}
+
+/* That of its thread or its device's streams, or else of its input. */
 static int64_t shift_of_counter(const Aligner *aligner, const Counter *counter) {
     const Trace *trace = aligner->trace;
+    if (counter->kind >= COUNTER_CPU_USE)
+        return shift_of_sampled_thread(aligner, counter->thread);
     int64_t shift = 0;
     for (uint32_t id = 0; id < trace->tracks.count; id++) {
         const Track *track = &trace->tracks.items[id];
@@ -126,19 +137,27 @@ static int64_t shifted(int64_t time, int64_t shift) {
     return (int64_t)((uint64_t)time + (uint64_t)shift);
 }
 
+static void shift_samples(const Aligner *aligner) {
+    Trace *trace = aligner->trace;
+    int64_t *shifts = memory_new(MAX(trace->counters.count, trace->cpu.threads.count), sizeof *shifts);
+    for (size_t id = 0; id < trace->counters.count; id++)
+        shifts[id] = shift_of_counter(aligner, &trace->counters.items[id]);
+    array_each (sample, &trace->samples)
+        sample->time = shifted(sample->time, shifts[sample->counter]);
+    for (uint32_t id = 0; id < trace->cpu.threads.count; id++)
+        shifts[id] = shift_of_sampled_thread(aligner, id);
+    array_each (sample, &trace->cpu.samples)
+        sample->time = shifted(sample->time, shifts[sample->thread]);
+    free(shifts);
+}
+
 static void apply_shifts(const Aligner *aligner) {
     Trace *trace = aligner->trace;
     array_each (event, &trace->events) {
         event->start += shift_of_track(aligner, event->track);
         event->end += shift_of_track(aligner, event->track);
     }
-    int64_t *counter_shifts = memory_new(trace->counters.count, sizeof *counter_shifts);
-    for (size_t id = 0; id < trace->counters.count; id++)
-        counter_shifts[id] = shift_of_counter(aligner, &trace->counters.items[id]);
-    array_each (sample, &trace->samples)
-        sample->time = shifted(sample->time, counter_shifts[sample->counter]);
-    free(counter_shifts);
-
+    shift_samples(aligner);
     for (uint32_t id = 0; id < trace->processes.count; id++) {
         if (aligner->machine_of[id] == NO_ID)
             continue;

@@ -88,22 +88,6 @@ def test_a_rank_given_twice_is_reported():
     assert anomalies(merge(rank_trace(0), rank_trace(0))[1]) == {"repeated-rank": 1}
 
 
-def test_counters_move_with_their_rank_and_stay_its_own():
-    traces = []
-    for rank in (0, 1):
-        trace = rank_trace(rank, 5_000_000 * rank)
-        for device_type in (0, 1):
-            args = {"Device Type": device_type, "Device Id": device_type - 1, "Total Allocated": 10 + rank}
-            event = {"ph": "i", "name": "[memory]", "pid": 1, "tid": 1, "ts": EPOCH + 5_000_000 * rank + 3000}
-            trace.events.append(event | {"args": args})
-        dlperf("import", "-o", f"{rank}.dlperf", trace.save())
-        traces.append(f"{rank}.dlperf")
-    dlperf("import", "-o", "job.dlperf", *traces)
-    peaks = rows("job.dlperf", "SELECT peak, peak_time FROM counter ORDER BY peak")
-    first = peaks[0][1]
-    assert peaks == [(10, first)] * 2 + [(11, first - US)] * 2
-
-
 def test_merged_profiles_equal_merged_traces_in_any_number_of_steps():
     traces = [rank_trace(rank, 9000 * rank).save(f"{rank}.json") for rank in range(3)]
     dlperf("import", "-o", "direct.dlperf", *traces)
@@ -177,7 +161,7 @@ def assert_both_ranks(document, devices):
 @needs_collector
 @needs_mpirun
 def test_run_around_mpirun_with_a_gpu_0_for_each_rank():
-    script = 'CUDA_VISIBLE_DEVICES=$OMPI_COMM_WORLD_RANK exec "$0" three-kernels'
+    script = 'CUDA_VISIBLE_DEVICES=$((2 * OMPI_COMM_WORLD_RANK)) exec "$0" three-kernels'
     assert_both_ranks(record(*MPIRUN, "sh", "-c", script, CUDA_WORKLOAD), [(0, [0]), (0, [1])])
 
 

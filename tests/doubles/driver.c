@@ -50,6 +50,11 @@ void stand_in_emit(StandInRecord record) {
         tool->record(record);
 }
 
+static uint32_t first_visible_gpu(void) {
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    return visible ? (uint32_t)strtoul(visible, NULL, 10) : 0;
+}
+
 static void inject(void) {
     const char *path = getenv("CUDA_INJECTION64_PATH");
     void *library = path ? dlopen(path, RTLD_NOW) : NULL;
@@ -68,7 +73,7 @@ static void inject(void) {
                                            .globalMemorySize = UINT64_C(8) << 30,
                                            .isCudaVisible = true}};
         for (uint32_t i = 0; i < sizeof record.device.uuid.bytes; i++)
-            record.device.uuid.bytes[i] = (char)(0xa0 + 16 * id + i);
+            record.device.uuid.bytes[i] = (char)(0xa0 + 16 * (first_visible_gpu() + id) + i);
         stand_in_emit(record);
     }
 }

@@ -71,4 +71,4 @@ def test_the_timeline_and_the_table_go_rank_by_rank():
 
 
 def test_a_profile_without_ranks_says_how_to_get_them():
-    assert "No process here has a rank" in play(training_steps().save(), "R Enter e Esc")
+    assert "No process here has a rank" in play(training_steps().save(), "R Enter")
