@@ -71,6 +71,12 @@ CREATE TABLE event (lane INT, start_ns INT, tie INT, duration_ns INT, label INT,
 CREATE TABLE tile (lane INT, level INT, position INT, buckets BLOB, UNIQUE (lane, level, position));
 -- Each device's time account in blocks, with the sums before each block. A window costs two seeks.
 CREATE TABLE account (device INT, start_ns INT, pieces BLOB, PRIMARY KEY (device, start_ns)) WITHOUT ROWID;
+-- The causes of each device's idle time, in the same way; see src/store/findings.c.
+CREATE TABLE idle (device INT, start_ns INT, longest_gap_ns INT, pieces BLOB, PRIMARY KEY (device, start_ns))
+  WITHOUT ROWID;
+-- What each rule concluded, ranked in rowid order.
+CREATE TABLE finding (rule INT, outcome INT, message INT, headline INT, advice INT, at_stake_ns INT, whole_ns INT,
+  device INT, start_ns INT, end_ns INT, place_lane INT, place_start INT);
 
 -- Counters have a pyramid of their own, whose buckets hold peaks (plus 1, so that 0 is "no value").
 CREATE TABLE counter_step (counter INT, time_ns INT, peak INT, value INT, PRIMARY KEY (counter, time_ns))

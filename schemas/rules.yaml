@@ -66,6 +66,40 @@ kernel_wrappers: ["Kernel", "Kernel[0-9]", "device_kernel"]
 
 graph_launches: ["cudaGraphLaunch*", "cuGraphLaunch*", "hipGraphLaunch*"]
 
+# Ranges and Python frames in which a thread waits for its next batch.
+data_loading:
+  ["enumerate(DataLoader)*", "enumerate(DataPipe)*", "*dataloader.py(*): __next__", "*DataLoader*__next__",
+   "IteratorGetNext*", "[Dd]ata[Ll]oad*", "[Dd]ata[ _-][Ll]oad*", "[Ll]oad[ _][Dd]ata", "[Ll]oad[ _][Bb]atch",
+   "[Gg]et[ _][Bb]atch", "[Nn]ext[ _][Bb]atch", "[Ff]etch[ _][Bb]atch", "*_dataloader_next"]
+
+# CUDA calls and overhead records that load or compile GPU code.
+module_loading:
+  ["cuModuleLoad*", "cuLibraryLoad*", "cudaLibraryLoad*", "cuLink*", "hipModuleLoad*", "*[Mm]odule [Ll]oading",
+   "Lazy [Ff]unction [Ll]oading", "Driver [Cc]ompiler", "JIT*"]
+
+# Ranges, frames and calls that are the profiler's own work. So is any other overhead record, but for
+# `driver_waits`.
+profiler_ranges:
+  ["*profiler.py(*): _transit_action", "*profiler.py(*): __exit__", "*profiler.py(*): st[ao][rp]*",
+   "cu*Profiler[SI]*"]
+driver_waits: ["Command [Bb]uffer [Ff]ull"]
+
+# Calls that make one stream wait for another.
+stream_waits: ["*StreamWaitEvent*", "*StreamWaitValue*"]
+
+# Kernels, and layer types, that only change a tensor's layout.
+layout_conversions:
+  ["*nchwToNhwc*", "*nhwcToNchw*", "*foldedNhwc*", "*tensorTransform*", "*transformTensor*",
+   "*batched_transpose*", "Reformat*", "*convertTensor*"]
+
+# Single-precision convolutions and matrix products, unless they also match `tensor_core_kernels`.
+plain_math_kernels:
+  ["*sgemm*", "*scudnn*", "*_ffma*", "*dgrad_engine<float*", "*dgrad2d_alg1*<float*", "*wgrad_alg[01]_engine<float*"]
+tensor_core_kernels: ["*tensorop*", "*wmma*", "*tf32*", "*[shi]884*", "*[shi]1688*", "*[shi]16816*"]
+gpus_without_tensor_cores:
+  ["*GTX*", "*Tesla [KMP][0-9]*", "*Quadro [KMP][0-9]*", "*GP100*", "*TITAN X*", "*GeForce MX*", "*T[0-9][0-9]0*",
+   "*Tegra*"]
+
 # The parts of the CPU's runtime breakdown. What matches none is "other calls".
 api_calls:
   - waiting: ["*Synchronize*"]
@@ -125,3 +159,30 @@ categories:
 thresholds:
   # A loop's first iterations are warm-up while they last over this percentage of its median.
   warmup_percent: 150
+
+# The thresholds of idle causes and findings. Shares are of the working window after warm-up.
+findings:
+  # The least share at stake for a finding, and for the three rules that need more.
+  least_percent: 5
+  transfer_bound_percent: 30
+  launch_bound_percent: 15
+  host_bound_percent: 10
+  # Host time in one idle gap is "own code" from this length on; below it, it is slow launching.
+  own_code_us: 1000
+  # A CUDA call this long is a cause of its own, and a kernel's first launch is taken to load its module.
+  slow_call_us: 1000
+  # The most that an idle GPU normally takes to start what was launched.
+  launch_latency_us: 20
+  # A chain is this many kernels or more, all but the first of them element-wise and tiny.
+  fusion_chain: 3
+  tiny_kernel_us: 50
+  # A kernel has too few blocks if they cover at most this share of the multiprocessors.
+  few_blocks_percent: 50
+  # How fast a kernel is taken to run on tensor cores, against its present speed.
+  tensor_core_speed_percent: 400
+  # A call outside the loop is slow if it lasts this many iterations, and this long.
+  setup_iterations: 10
+  setup_ms: 10
+  # An iteration is slow from this percentage of the median, and this much over it.
+  slow_iteration_percent: 115
+  slow_iteration_us: 1000

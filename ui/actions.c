@@ -41,6 +41,8 @@ const Binding bindings[] = {
     {ACTION_CALLEE, IN_TIMELINE, {'c'}, "Go to the longest callee", NULL},
     {ACTION_MARK, IN_TIMELINE, {'m'}, "Measure: start a range, then end it, then clear it", "measure"},
     {ACTION_FOLD, IN_TIMELINE, {' '}, "Fold or unfold the row, thread or GPU", "fold"},
+    {ACTION_NEXT_GAP, IN_TIMELINE, {'g'}, "Next idle gap of the GPU, with its cause", "idle gap"},
+    {ACTION_PREVIOUS_GAP, IN_TIMELINE, {'G'}, "Previous idle gap", NULL},
     {ACTION_BACK, IN_TIMELINE, {INPUT_ESCAPE}, "Go back, or clear the mark or filter", NULL},
     {ACTION_OPEN, IN_DASHBOARD, {INPUT_ENTER}, "Drill down: type, layer, kernel, timeline", "drill down"},
     {ACTION_BACK, IN_DASHBOARD, {INPUT_ESCAPE}, "Go back up", "up"},
@@ -61,6 +63,9 @@ const Binding bindings[] = {
     {ACTION_NEXT_ITERATION, IN_DASHBOARD, {'i'}, "Next iteration", "next iteration"},
     {ACTION_PREVIOUS_ITERATION, IN_DASHBOARD, {'I'}, "Previous iteration", NULL},
     /* Findings */
+    {ACTION_OPEN, IN_FINDINGS, {INPUT_ENTER}, "Show the worst instance in the timeline", "worst instance"},
+    {ACTION_DEVICE, IN_FINDINGS, {'g'}, "Show the next GPU's idle time", NULL},
+    {ACTION_BACK, IN_FINDINGS, {INPUT_ESCAPE}, "Go back", "back"},
 
     /* Statistics */
 

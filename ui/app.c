@@ -2,7 +2,7 @@
 #include "app.h"
 
 #include "overlays.h"
-#include "views/timeline.h"
+#include "views/timeline_gaps.h"
 
 static void resize(App *app, int width, int height) {
     canvas_resize(&app->shown, width, height);
@@ -107,6 +107,8 @@ static void show_in_timeline(App *app, const Reply *reply) {
     Timeline *timeline = app->states[VIEW_TIMELINE];
     if (reply->kind == REPLY_SHOW_RANGE) {
         timeline_show_range(timeline, reply->range);
+    } else if (reply->kind == REPLY_SHOW_INSTANCE) {
+        timeline_show_instance(timeline, reply->place, reply->device, reply->range);
     } else if (!timeline_show(timeline, reply->place)) {
         app->message = "Nothing is selected";
         return;
@@ -134,6 +136,7 @@ static void act_in_view(App *app, Action action, Key key) {
         break;
     case REPLY_SHOW_EVENT:
     case REPLY_SHOW_RANGE:
+    case REPLY_SHOW_INSTANCE:
         show_in_timeline(app, &reply);
         break;
     case REPLY_OPEN_VIEW:

@@ -2,6 +2,7 @@
 
 extern const View timeline_view;
 extern const View dashboard_view;
+extern const View findings_view;
 extern const View ranks_view;
 extern const View browser_view;
 extern const View diff_view;
@@ -9,6 +10,7 @@ extern const View diff_view;
 const View *const views[VIEW_COUNT] = {
     [VIEW_TIMELINE] = &timeline_view,
     [VIEW_DASHBOARD] = &dashboard_view,
+    [VIEW_FINDINGS] = &findings_view,
     [VIEW_RANKS] = &ranks_view,
     [VIEW_BROWSER] = &browser_view,
     [VIEW_DIFF] = &diff_view,

@@ -16,13 +16,14 @@ typedef struct {
 
 typedef enum {
     REPLY_STAY,
-    REPLY_BACK,         /* to the view or the screen that led here */
-    REPLY_PROMPT,       /* the text goes to `accept`, with the action that asked for it */
-    REPLY_SHOW_EVENT,   /* in the timeline */
-    REPLY_SHOW_RANGE,   /* in the timeline, marked */
-    REPLY_OPEN_VIEW,    /* another view of this profile */
-    REPLY_OPEN_PROFILE, /* on top of this screen; the app closes it */
-    REPLY_OPEN_PAGE,    /* on top of this screen; the app destroys it */
+    REPLY_BACK,          /* to the view or the screen that led here */
+    REPLY_PROMPT,        /* the text goes to `accept`, with the action that asked for it */
+    REPLY_SHOW_EVENT,    /* in the timeline */
+    REPLY_SHOW_RANGE,    /* in the timeline, marked */
+    REPLY_SHOW_INSTANCE, /* a range in the timeline, with its event or else the device's gap selected */
+    REPLY_OPEN_VIEW,     /* another view of this profile */
+    REPLY_OPEN_PROFILE,  /* on top of this screen; the app closes it */
+    REPLY_OPEN_PAGE,     /* on top of this screen; the app destroys it */
 } ReplyKind;
 
 typedef struct {
@@ -31,6 +32,7 @@ typedef struct {
     const char *label, *example; /* of a prompt */
     Place place;
     TimeRange range;
+    uint32_t device;
     ViewKind view;
     Profile *profile;
     void *page;        /* the state of `view` */

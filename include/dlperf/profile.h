@@ -23,9 +23,10 @@ typedef struct {
 
 typedef struct {
     Totals totals;
-    ARRAY(Network) networks; /* by id; those outside the focus have no calls */
-    ARRAY(Loop) loops;       /* those in the focus */
-    Measure measure;         /* of a time range only, with the main thread as its CPU side */
+    ARRAY(Network) networks;          /* by id; those outside the focus have no calls */
+    ARRAY(Loop) loops;                /* those in the focus */
+    int64_t window_start, window_end; /* of each DeviceTotal.window */
+    Measure measure;                  /* of a time range only, with the main thread as its CPU side */
 } Summary;
 
 /* Reads stored totals for the whole profile, and for the layers of one network. Otherwise it scans the

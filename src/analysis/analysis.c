@@ -73,13 +73,18 @@ void analyse(Analysis *analysis, Trace *trace, const Rules *rules) {
     add_up_totals(analysis);
     add_stated_layers(analysis, rules);
     credit_flops(analysis);
+    diagnose(analysis, rules);
     for (size_t i = readers_anomalies; i < trace->anomalies.count; i++)
         trace->anomalies.items[i].derived = true;
 }
 
 void analysis_free(Analysis *analysis) {
-    for (size_t device = 0; device < analysis->trace->devices.count; device++)
+    for (size_t device = 0; device < analysis->trace->devices.count; device++) {
         device_account_free(&analysis->accounts[device]);
+        array_free(&analysis->idle[device]);
+    }
+    free(analysis->idle);
+    array_free(&analysis->findings);
     for (int kind = 0; kind < SCOPE_KIND_COUNT; kind++) {
         array_free(&analysis->scopes[kind]);
         array_free(&analysis->scope_events[kind]);

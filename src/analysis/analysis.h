@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/account.h"
+#include "analysis/findings/idle.h"
 #include "analysis/rules.h"
 #include "trace/trace.h"
 
@@ -34,6 +35,8 @@ typedef struct {
     DeviceAccount *accounts; /* by device */
     Outline outline;
     Totals totals;
+    IdlePieces *idle; /* by device */
+    FindingArray findings;
 } Analysis;
 
 /* Adds strings and anomalies to the trace, which must outlive the analysis. */

@@ -20,6 +20,8 @@ void credit_flops(Analysis *analysis);
 void check_merged_ranks(Analysis *analysis);
 /* After the totals, whose layers it may replace. */
 void add_stated_layers(Analysis *analysis, const Rules *rules);
+/* Gives idle time its causes, and makes the findings. Needs the totals. */
+void diagnose(Analysis *analysis, const Rules *rules);
 
 typedef ARRAY(Event) EventArray;
 

@@ -9,7 +9,7 @@
 
 extern const char built_in_rules[];
 
-enum { KEY_THRESHOLDS = RULE_COUNT };
+enum { KEY_THRESHOLDS = RULE_COUNT, KEY_FINDINGS };
 
 static const char *const top_keys[] = {
     [RULE_PREDICT] = "predict_functions",
@@ -28,9 +28,19 @@ static const char *const top_keys[] = {
     [RULE_BLOCKING_COLLECTIVE] = "blocking_collectives",
     [RULE_KERNEL_WRAPPER] = "kernel_wrappers",
     [RULE_GRAPH_LAUNCH] = "graph_launches",
+    [RULE_DATA_LOADING] = "data_loading",
+    [RULE_MODULE_LOAD] = "module_loading",
+    [RULE_PROFILER] = "profiler_ranges",
+    [RULE_DRIVER_WAIT] = "driver_waits",
+    [RULE_STREAM_WAIT] = "stream_waits",
+    [RULE_LAYOUT_CONVERSION] = "layout_conversions",
+    [RULE_PLAIN_MATH] = "plain_math_kernels",
+    [RULE_TENSOR_CORE] = "tensor_core_kernels",
+    [RULE_NO_TENSOR_CORE_GPU] = "gpus_without_tensor_cores",
     [RULE_API_CALL] = "api_calls",
     [RULE_CATEGORY] = "categories",
     [KEY_THRESHOLDS] = "thresholds",
+    [KEY_FINDINGS] = "findings",
 };
 
 static const char *const threshold_keys[] = {"warmup_percent"};
@@ -122,7 +132,17 @@ static bool read_threshold(Loader *loader, uint32_t key, const yaml_node_t *node
     return true;
 }
 
+static bool read_limit(Loader *loader, uint32_t key, const yaml_node_t *node) {
+    int64_t *limit = &loader->rules->limits[key];
+    return (yaml_scalar(node) && parse_integer(yaml_scalar(node), limit) && *limit >= 1 &&
+            *limit <= 1000000) ||
+           yaml_file_reject(&loader->file, node, loader->error, "%s must be a whole number from 1 to 1000000",
+                            limit_keys[key]);
+}
+
 static bool read_section(Loader *loader, uint32_t key, const yaml_node_t *node) {
+    if (key == KEY_FINDINGS)
+        return read_mapping(loader, node, limit_keys, LIMIT_COUNT, read_limit);
     if (key == KEY_THRESHOLDS)
         return read_mapping(loader, node, threshold_keys, LENGTH(threshold_keys), read_threshold);
     loader->kind = key;

@@ -1,6 +1,7 @@
 /* The name patterns and thresholds of schemas/rules.yaml, and the user's additions. */
 #pragma once
 
+#include "analysis/findings/limits.h"
 #include "base/error.h"
 #include "dlperf/model.h"
 
@@ -21,6 +22,15 @@ typedef enum {
     RULE_BLOCKING_COLLECTIVE,
     RULE_KERNEL_WRAPPER,
     RULE_GRAPH_LAUNCH,
+    RULE_DATA_LOADING,
+    RULE_MODULE_LOAD,
+    RULE_PROFILER,
+    RULE_DRIVER_WAIT,
+    RULE_STREAM_WAIT,
+    RULE_LAYOUT_CONVERSION,
+    RULE_PLAIN_MATH,
+    RULE_TENSOR_CORE,
+    RULE_NO_TENSOR_CORE_GPU,
     RULE_API_CALL, /* gives a CpuPart */
     RULE_CATEGORY, /* gives a Category */
     RULE_COUNT
@@ -36,6 +46,7 @@ typedef ARRAY(Pattern) PatternArray;
 typedef struct {
     PatternArray patterns[RULE_COUNT];
     int64_t warmup_percent;
+    int64_t limits[LIMIT_COUNT];
     uint64_t fingerprint; /* of all the text loaded */
     Arena arena;
 } Rules;

@@ -164,7 +164,7 @@ static void sum_up_scopes(const Narrowing *narrowing, Summary *summary) {
 }
 
 /* The working window of the chosen scopes, or else the time range, or else the profile's own. */
-static Totals finish_tally(const Narrowing *narrowing) {
+static Summary finish_tally(const Narrowing *narrowing) {
     const Outline *outline = &narrowing->catalog->outline;
     int64_t start = narrowing->start, end = narrowing->end;
     for (ScopeKind kind = 0; kind < SCOPE_KIND_COUNT; kind++) {
@@ -175,8 +175,9 @@ static Totals finish_tally(const Narrowing *narrowing) {
             end = CLAMP(last, start, end);
     }
     bool narrowed = narrowing->by_call || narrowing->by_iteration || narrowing->by_time;
-    return tally_finish(narrowing->tally, narrowed ? start : outline->window_start,
-                        narrowed ? end : outline->window_end);
+    start = narrowed ? start : outline->window_start;
+    end = narrowed ? end : outline->window_end;
+    return (Summary){tally_finish(narrowing->tally, start, end), .window_start = start, .window_end = end};
 }
 
 static Summary summarize_window(Narrowing *narrowing) {
@@ -188,7 +189,7 @@ static Summary summarize_window(Narrowing *narrowing) {
     narrowing->tally = tally_new(focus->start, focus->end);
     scan_lanes(narrowing);
 
-    Summary summary = {.totals = finish_tally(narrowing)};
+    Summary summary = finish_tally(narrowing);
     if (narrowing->by_time)
         summary.measure = measurer_finish(&narrowing->measurer, narrowing->start, narrowing->end, NULL);
     if (!focus->layers_only)
@@ -227,7 +228,9 @@ Summary profile_summarize(Profile *profile, const Focus *focus) {
         focus->rank != UNKNOWN || (focus->network != NO_ID && !focus->layers_only))
         return summarize_window(&narrowing);
 
-    Summary summary = {.totals = store_totals(profile, focus->layers_only)};
+    Summary summary = {.totals = store_totals(profile, focus->layers_only),
+                       .window_start = catalog->outline.window_start,
+                       .window_end = catalog->outline.window_end};
     if (focus->network != NO_ID) {
         keep_network(profile, &summary.totals, focus->network);
         leave_out_backward(profile, &summary.totals);

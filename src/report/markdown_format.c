@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "report/section.h"
+#include "report/findings.h"
 
 #include <string.h>
 
@@ -54,10 +54,12 @@ static void append_table(Buffer *out, const Report *report, SectionKind kind) {
 void write_markdown(Buffer *out, const Report *report) {
     for (SectionKind kind = 0; kind < SECTION_COUNT; kind++) {
         bool empty = !section_rows(&report->sections[kind]);
-        if (!report_has(report, kind) || (empty && !report->options->sections && kind != SECTION_DEVICES))
+        if (!report_shows(report, kind))
             continue;
         buffer_printf(out, "%s## %s\n\n", out->count ? "\n" : "", report->sections[kind].title);
-        if (empty)
+        if (kind == SECTION_FINDINGS)
+            append_findings(out, report, true);
+        else if (empty)
             buffer_append_string(out, kind == SECTION_DEVICES ? "No GPU data.\n" : "None.\n");
         else
             append_table(out, report, kind);

@@ -1,14 +1,15 @@
 /* What each section of a report holds. The keys are a public interface: add, never rename. */
+#include "report/findings.h"
 #include "report/sample_sections.h"
 #include "report/values.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-const char *const report_section_names[] = {"profile",   "anomalies",  "devices",  "ranks",    "loops",
-                                            "networks",  "phases",     "op_types", "layers",   "kernels",
-                                            "api_calls", "ranges",     "findings", "sampling", "hotspots",
-                                            "hot_lines", "concurrency"};
+const char *const report_section_names[] = {"profile",     "anomalies", "findings",  "checks",     "devices",
+                                            "idle_causes", "ranks",     "loops",     "networks",   "phases",
+                                            "op_types",    "layers",    "kernels",   "api_calls",  "ranges",
+                                            "sampling",    "hotspots",  "hot_lines", "concurrency"};
 
 static Value name(const Report *report, StringId id) {
     return word(profile_string(report->profile, id));
@@ -267,18 +268,12 @@ static void build_names(Report *report, SectionKind kind, const char *title, Nam
                     duration(total->min_ns), duration(total->median_ns), duration(total->max_ns));
 }
 
-/* A profile holds no findings, so this key is always an empty list. */
-static void build_reserved(Report *report) {
-    static const Field findings[] = {{"rule", NULL},   {"at_stake_ns", NULL}, {"start_ns", NULL},
-                                     {"end_ns", NULL}, {"message", NULL},     {"advice", NULL}};
-    (void)BEGIN(report, SECTION_FINDINGS, "Findings", findings);
-}
-
 void report_build(Report *report, Profile *profile, const ReportOptions *options) {
     *report = (Report){
         .profile = profile, .options = options, .summary = profile_summarize(profile, &options->focus)};
     build_profile(report);
     build_anomalies(report);
+    build_findings(report);
     build_devices(report);
     build_ranks(report);
     build_loops(report);
@@ -289,7 +284,6 @@ void report_build(Report *report, Profile *profile, const ReportOptions *options
     build_names(report, SECTION_KERNELS, "Kernels", NAMES_KERNELS);
     build_names(report, SECTION_API_CALLS, "CUDA calls", NAMES_API_CALLS);
     build_names(report, SECTION_RANGES, "Ranges", NAMES_RANGES);
-    build_reserved(report);
     build_sample_sections(report);
 }
 

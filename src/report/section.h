@@ -86,3 +86,11 @@ static inline size_t section_rows(const Section *section) {
 static inline const Value *section_value(const Section *section, size_t row, size_t field) {
     return &section->values.items[row * section->field_count + field];
 }
+
+/* People see an empty section only if its emptiness says something, and the checks only on request. */
+static inline bool report_shows(const Report *report, SectionKind kind) {
+    if (report->options->sections)
+        return report_has(report, kind);
+    return kind != SECTION_CHECKS && (section_rows(&report->sections[kind]) > (kind == SECTION_RANKS) ||
+                                      kind == SECTION_DEVICES || kind == SECTION_FINDINGS);
+}

@@ -1,12 +1,19 @@
 /* The report for a terminal. Bars use distinct glyphs and no colour, so they survive a log file. */
 #include "base/text.h"
 #include "base/units.h"
+#include "report/findings.h"
 #include "report/sample_sections.h"
-#include "report/section.h"
 
 #include <inttypes.h>
 
-enum { BAR_WIDTH = 24, SHARE_BAR_WIDTH = 12, NARROWEST_NAME = 16, MOST_FIELDS = 32, BRIEF_LINES = 10 };
+enum {
+    BAR_WIDTH = 24,
+    SHARE_BAR_WIDTH = 12,
+    NARROWEST_NAME = 16,
+    MOST_FIELDS = 32,
+    BRIEF_LINES = 10,
+    BRIEF_FINDINGS = 3
+};
 
 typedef struct {
     const char *parts[CPU_PART_COUNT]; /* the last is for idle time */
@@ -203,7 +210,9 @@ static void append_section(Buffer *out, const Report *report, SectionKind kind) 
     const Section *section = &report->sections[kind];
     size_t shown = rows_to_show(report, section);
     buffer_printf(out, "%s%s\n", out->count ? "\n" : "", section->title);
-    if (!shown) {
+    if (kind == SECTION_FINDINGS) {
+        append_findings(out, report, false);
+    } else if (!shown) {
         buffer_append_string(out, kind == SECTION_DEVICES ? "  no GPU data\n" : "  none\n");
     } else if (kind == SECTION_ANOMALIES) {
         array_each (anomaly, &profile_catalog(report->profile)->anomalies) {
@@ -237,8 +246,7 @@ void write_text(Buffer *out, const Report *report) {
     if (report_has(report, SECTION_PROFILE))
         append_profile(out, report);
     for (SectionKind kind = SECTION_PROFILE + 1; kind < SECTION_COUNT; kind++)
-        if (report_has(report, kind) && (section_rows(&report->sections[kind]) > (kind == SECTION_RANKS) ||
-                                         report->options->sections || kind == SECTION_DEVICES))
+        if (report_shows(report, kind))
             append_section(out, report, kind);
 }
 
@@ -274,7 +282,10 @@ void report_write_brief(FILE *out, Profile *profile, const char *path) {
     report_build(&report, profile, &options);
     Buffer text = {0};
     append_profile(&text, &report);
-    for (size_t i = 0; i < MIN(report.summary.totals.devices.count, 2); i++) {
+    /* The findings, and the first anomaly, take lines from the second GPU and the types. */
+    size_t findings = MIN(section_rows(&report.sections[SECTION_FINDINGS]), BRIEF_FINDINGS);
+    int reserved = (int)findings + (catalog->anomalies.count > 0);
+    for (size_t i = 0; i < MIN(report.summary.totals.devices.count, reserved > 3 ? 1U : 2U); i++) {
         describe_device(&text, profile, report.summary.totals.devices.items[i].device);
         array_push(&text, ' ');
         append_utilization(&text, &report.summary.totals.devices.items[i]);
@@ -287,8 +298,11 @@ void report_write_brief(FILE *out, Profile *profile, const char *path) {
     }
     if (catalog->outline.main_network != NO_ID)
         append_network_line(&text, &report, &catalog->networks.items[catalog->outline.main_network]);
-    append_top_types(&text, &report);
-    append_top_hotspots(&text, &report, glyphs()->cut_mark);
+    if (count_lines(&text) + reserved < BRIEF_LINES - 2)
+        append_top_types(&text, &report);
+    if (count_lines(&text) + reserved < BRIEF_LINES - 2)
+        append_top_hotspots(&text, &report, glyphs()->cut_mark);
+    append_top_findings(&text, profile, findings);
     array_each (anomaly, &catalog->anomalies)
         if (count_lines(&text) < BRIEF_LINES - 2) /* one for the spool's path, one for the profile's */
             append_anomaly(&text, &report, anomaly);

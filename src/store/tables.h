@@ -41,6 +41,8 @@ extern const Table run_table, outline_table, anomaly_table, process_table, devic
 extern const Table captured_range_table;
 extern const Table sampling_table, sampled_thread_table, concurrency_table, function_table, stack_frame_table;
 
+extern const Table finding_table;
+
 /* Appends the column names, with commas between. */
 void table_append_columns(const Table *table, Buffer *sql);
 /* Binds the row to parameters 1 onwards. */

@@ -108,6 +108,7 @@ static void write_tables(Writer *writer) {
     write_array(writer, &name_total_table, &analysis->totals.names);
     write_array(writer, &layer_total_table, &analysis->totals.layers);
     write_array(writer, &operation_total_table, &analysis->totals.operations);
+    write_array(writer, &finding_table, &analysis->findings);
     write_strings(writer);
     write_words(writer, "kind", event_kind_names, EVENT_KIND_COUNT);
     write_words(writer, "category", category_names, CATEGORY_COUNT);
@@ -129,6 +130,7 @@ bool store_write(const Analysis *analysis, const char *path, const char *name, E
     write_timeline(&writer);
     write_counters(&writer);
     write_samples(&writer);
+    write_idle_causes(&writer);
     execute(&writer, "COMMIT");
     check(&writer, sqlite3_close(writer.database));
     return !writer.failed || error_set(error, "%s: cannot write: %s; free some space or choose another place",

@@ -27,3 +27,4 @@ void write_rows(Writer *writer, const Table *table, const void *rows, const Pool
 void write_timeline(Writer *writer);
 void write_counters(Writer *writer);
 void write_samples(Writer *writer);
+void write_idle_causes(Writer *writer);

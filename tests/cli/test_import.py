@@ -114,7 +114,7 @@ def test_a_cut_trace_opens_and_says_so(pack):
 def test_a_trace_with_no_events_is_an_empty_profile():
     document = report(Trace().save())
     assert document["profile"]["events"] == 0
-    assert all(value == [] for key, value in document.items() if key not in ("schema", "profile"))
+    assert all(value == [] for key, value in document.items() if key not in ("schema", "profile", "checks"))
 
 
 def test_the_memory_peak_is_exact():

@@ -5,6 +5,7 @@ foreach name, subject : {
   'drawing': random_profile,
   'engine_names': core,
   'figures': random_profile,
+  'findings': random_profile,
   'json': core,
   'layout': ui,
   'spool_clock': core,

@@ -93,12 +93,16 @@ static void generate(RandomProfile *subject, int launches) {
 }
 
 void random_profile_init(RandomProfile *subject, uint64_t seed, int launches) {
-    Error error;
-    Rules rules;
-    PendingFile file;
     subject->random = seed;
     trace_init(&subject->trace);
     generate(subject, launches);
+    random_profile_store(subject);
+}
+
+void random_profile_store(RandomProfile *subject) {
+    Error error;
+    Rules rules;
+    PendingFile file;
     assert_true(trace_finish(&subject->trace, &error));
     assert_true(rules_init(&rules, &error));
     analyse(&subject->analysis, &subject->trace, &rules);

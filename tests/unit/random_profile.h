@@ -14,4 +14,6 @@ typedef struct {
 
 /* `launches` sets its size. */
 void random_profile_init(RandomProfile *subject, uint64_t seed, int launches);
+/* Finishes, analyses and stores a trace that the caller filled instead. */
+void random_profile_store(RandomProfile *subject);
 void random_profile_free(RandomProfile *subject);

@@ -1,6 +1,7 @@
 #include "views/timeline.h"
 
 #include "views/scope_steps.h"
+#include "views/timeline_gaps.h"
 
 #define NOTHING_SELECTED "Nothing is selected: use the arrow keys"
 
@@ -288,6 +289,9 @@ static const char *dispatch(Timeline *timeline, Action action, Key key) {
     case ACTION_CALLER:
     case ACTION_CALLEE:
         return follow_link(timeline, action);
+    case ACTION_NEXT_GAP:
+    case ACTION_PREVIOUS_GAP:
+        return timeline_step_gap(timeline, action == ACTION_NEXT_GAP ? FORWARD : BACKWARD);
     case ACTION_FIT:
         return fit(timeline);
     case ACTION_MARK:

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "views/event_facts.h"
-#include "views/timeline.h"
+#include "views/timeline_gaps.h"
 #include "widgets/bars.h"
 
 #include <inttypes.h>
@@ -118,6 +118,8 @@ static void draw_details(Timeline *timeline, Canvas *canvas) {
     area.y++;
     area.height--;
     Pen pen = {canvas, area.x, area.y, area.x + area.width};
+    if (timeline_draw_gap(timeline, canvas, area))
+        return;
     if (!timeline->has_selection) {
         const Line *line = timeline->rows.lines.count ? &timeline->rows.lines.items[timeline->cursor] : NULL;
         if (line && line->counter != NO_ID)

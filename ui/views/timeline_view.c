@@ -1,7 +1,7 @@
 /* The timeline as the app sees it. */
 #include "view.h"
 #include "views/event_facts.h"
-#include "views/timeline.h"
+#include "views/timeline_gaps.h"
 
 static void *create(Profile *profile, Rect area) {
     Timeline *timeline = memory_new(1, sizeof *timeline);
@@ -36,7 +36,8 @@ static const char *accept_text(void *timeline, Action purpose, const char *text)
 
 static Facts details(void *state) {
     const Timeline *timeline = state;
-    return timeline->has_selection ? event_facts(timeline->profile, &timeline->selection) : (Facts){0};
+    return timeline->has_selection ? event_facts(timeline->profile, &timeline->selection)
+                                   : timeline_gap_facts(timeline);
 }
 
 static void draw(void *timeline, Canvas *canvas) {

@@ -1,0 +1,23 @@
+/* The thresholds under `findings:` in schemas/rules.yaml, which says what each one means. */
+#pragma once
+
+typedef enum {
+    LIMIT_LEAST_PERCENT,
+    LIMIT_TRANSFER_BOUND_PERCENT,
+    LIMIT_LAUNCH_BOUND_PERCENT,
+    LIMIT_HOST_BOUND_PERCENT,
+    LIMIT_OWN_CODE_US,
+    LIMIT_SLOW_CALL_US,
+    LIMIT_LAUNCH_LATENCY_US,
+    LIMIT_TINY_KERNEL_US,
+    LIMIT_FUSION_CHAIN,
+    LIMIT_FEW_BLOCKS_PERCENT,
+    LIMIT_TENSOR_CORE_SPEED_PERCENT,
+    LIMIT_SETUP_ITERATIONS,
+    LIMIT_SETUP_MS,
+    LIMIT_SLOW_ITERATION_PERCENT,
+    LIMIT_SLOW_ITERATION_US,
+    LIMIT_COUNT
+} Limit;
+
+extern const char *const limit_keys[LIMIT_COUNT];

@@ -1,0 +1,270 @@
+/* The rules about what does not repeat: a slow iteration, and slow work outside the loop. */
+#include "analysis/findings/judge.h"
+#include "analysis/statistics.h"
+
+#include <inttypes.h>
+
+/* What an iteration adds to the run: from when the one before it was over, GPU work included, to when it is.
+ * A stall on the host that the GPU's queue hides therefore costs nothing. */
+typedef struct {
+    const Scope *scope;
+    int64_t start, end;
+} Turn;
+
+typedef ARRAY(Turn) Turns;
+
+static int turn_by_start(const void *left, const void *right) {
+    const Turn *a = left, *b = right;
+    return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->scope->id, b->scope->id);
+}
+
+static uint32_t iteration_event(const Analysis *analysis, const Scope *scope) {
+    return analysis->scope_events[SCOPE_ITERATION].items[scope->id];
+}
+
+static Turns find_turns(const Judge *judge) {
+    const Analysis *analysis = judge->analysis;
+    Turns turns = {0};
+    array_each (scope, &analysis->scopes[SCOPE_ITERATION])
+        if (scope->owner == analysis->outline.main_loop && !scope->warmup && !scope->unclosed &&
+            analysis_event(analysis, iteration_event(analysis, scope))->track == judge->subject.thread)
+            array_push(&turns, (Turn){scope, scope->start,
+                                      CLAMP(scope_finish(scope), scope->start, judge->subject.end)});
+    array_sort(&turns, turn_by_start);
+    for (size_t i = 1; i < turns.count; i++) {
+        turns.items[i].start = MAX(turns.items[i].start, turns.items[i - 1].end);
+        turns.items[i].end = MAX(turns.items[i].end, turns.items[i].start);
+    }
+    /* The first may have queued behind work from before the trace, which is no fault of its own. */
+    if (turns.count)
+        turns.items[0].start =
+            MIN(turns.items[0].start + turns.items[0].scope->measure.queued_ns, turns.items[0].end);
+    return turns;
+}
+
+typedef struct {
+    Pool keys;
+    ARRAY(Share) shares; /* `ns` is the slow iteration's time less the typical one's */
+} Differences;
+
+/* The name that took most longer: a GPU operation if one explains half, since the host then only waits. */
+static Share largest_difference(const Judge *judge, const Scope *slow, const Scope *typical,
+                                int64_t excess_ns) {
+    const Analysis *analysis = judge->analysis;
+    Differences differences = {0};
+    for (uint32_t id = 0; id < analysis->trace->events.count; id++) {
+        uint32_t iteration = analysis->links[id].iteration;
+        int sign = (iteration >= slow->id && iteration <= slow->last) -
+                   (iteration >= typical->id && iteration <= typical->last);
+        const Label *label = sign ? analysis_label(analysis, id) : NULL;
+        if (!label || label->kind == EVENT_MARK || label->flags & FLAG_DETACHED)
+            continue;
+        const uint32_t key[] = {label->row == ROW_LOOPS ? 0 : label->title,
+                                kind_is_gpu_operation(label->kind)};
+        uint32_t index = pool_intern(&differences.keys, key, sizeof key);
+        if (index == differences.shares.count)
+            array_push(&differences.shares, (Share){.name = key[0], .event = id});
+        differences.shares.items[index].ns +=
+            sign * (event_duration(analysis, id) - analysis->links[id].children_ns);
+    }
+    Share largest[2] = {0};
+    array_each (share, &differences.shares) {
+        Share *side = &largest[kind_is_gpu_operation(analysis_event(analysis, share->event)->kind)];
+        *side = share->ns > side->ns ? *share : *side;
+    }
+    pool_free(&differences.keys);
+    array_free(&differences.shares);
+    return largest[largest[1].ns >= excess_ns / 2];
+}
+
+static void report_slow_iterations(Judge *judge, const Stake *stake, const Turn *worst, const Turn *typical,
+                                   size_t count) {
+    Share cause = largest_difference(judge, worst->scope, typical->scope, stake->worst_ns);
+    char *why = cause.ns < stake->worst_ns / 4 ? memory_copy_string("No one name explains the difference.")
+                : cause.name ? memory_format("%s takes %s longer in it.", say_name(judge, cause.name).text,
+                                             format_duration(cause.ns).text)
+                             : memory_format("It spends %s longer outside any named range.",
+                                             format_duration(cause.ns).text);
+    char *others =
+        stake->count == 1
+            ? memory_copy_string("")
+            : memory_format(" %s of %s iterations are slow, by %s in all.", format_count(stake->count).text,
+                            format_count((int64_t)count).text, format_duration(stake->ns).text);
+    report_finding(
+        judge, FINDING_SLOW_ITERATION, stake,
+        stake->count == 1 ? "One iteration is much slower than the rest"
+                          : "A few iterations are much slower than the rest",
+        memory_format("Iteration %" PRIu32 " takes %s, against a median of %s. %s%s", worst->scope->number,
+                      format_duration(worst->end - worst->start).text,
+                      format_duration(typical->end - typical->start).text, why, others),
+        "Look for work that comes only now and then: logging, checkpoints, garbage collection, or a new "
+        "shape that is compiled or tuned. Do it less often, or in the background.");
+    free(why);
+    free(others);
+}
+
+/* Slow is over the limit's percentage of the median, and far outside the usual spread. */
+static int64_t least_excess(const Judge *judge, const Turns *turns, const Turn **typical) {
+    enum { DEVIATIONS = 6 };
+    TimeArray times = {0};
+    array_each (turn, turns)
+        array_push(&times, turn->end - turn->start);
+    int64_t median = percentile(&times, 50);
+    array_each (turn, turns)
+        *typical = turn->end - turn->start == median ? turn : *typical;
+    array_each (time, &times)
+        *time = llabs(*time - median);
+    int64_t spread = percentile(&times, 50) * DEVIATIONS;
+    array_free(&times);
+    double part = ratio_of(judge->inquiry->rules->limits[LIMIT_SLOW_ITERATION_PERCENT], 100) - 1;
+    return MAX(MAX(spread, (int64_t)MIN((double)median * part, (double)LONGEST_PROFILE_NS)),
+               limit_us(judge->inquiry, LIMIT_SLOW_ITERATION_US));
+}
+
+/* Returns the slow iterations, if they are reported. */
+static SpanArray find_slow_iterations(Judge *judge, const Turns *turns, bool input_stalls) {
+    const Turn *typical = turns->items, *worst = turns->items;
+    int64_t least = least_excess(judge, turns, &typical), median = typical->end - typical->start;
+    SpanArray slow = {0};
+    Stake stake = {0};
+    bool stalled = false;
+    array_each (turn, turns) {
+        int64_t excess = turn->end - turn->start - median;
+        if (excess < least)
+            continue;
+        excess -= input_stalls ? input_stall_ns(judge, turn->start, turn->end) : 0;
+        stalled |= excess < least;
+        if (excess < least)
+            continue;
+        worst = excess > stake.worst_ns ? turn : worst;
+        stake_add(&stake, excess, 0, iteration_event(judge->analysis, turn->scope), turn->scope->start,
+                  turn->end);
+        array_push(&slow, (Span){.start = turn->start, .end = turn->end});
+    }
+    /* Where many are slow, that is how the loop runs, and the other rules should see them. */
+    bool rare = slow.count <= MAX(turns->count / 4, 1);
+    bool matters = stake.worst_ns >= median || stake.ns >= window_ns(judge) / 100;
+    if (slow.count && rare && matters) {
+        report_slow_iterations(judge, &stake, worst, typical, turns->count);
+    } else {
+        give_outcome(judge, FINDING_SLOW_ITERATION,
+                     stalled ? OUTCOME_COUNTED_ELSEWHERE : OUTCOME_NOTHING_FOUND,
+                     stalled ? "under input-stall" : "");
+        slow.count = 0;
+    }
+    stake_free(&stake);
+    return slow;
+}
+
+void judge_iterations(Judge *judge, bool input_stalls) {
+    enum { FEWEST_TO_COMPARE = 3 };
+    Turns turns = find_turns(judge);
+    SpanArray slow = {0}, judged = {0};
+    if (turns.count >= FEWEST_TO_COMPARE)
+        slow = find_slow_iterations(judge, &turns, input_stalls);
+    else
+        give_outcome(judge, FINDING_SLOW_ITERATION, OUTCOME_CANNOT_TELL,
+                     turns.count ? "there are too few iterations to compare" : "there is no loop");
+    int64_t from = judge->subject.start;
+    array_each (hole, &slow) {
+        array_push(&judged, (Span){.start = from, .end = MAX(hole->start, from)});
+        from = hole->end;
+    }
+    array_push(&judged, (Span){.start = from, .end = MAX(judge->subject.end, from)});
+    device_account_init(&judge->judged, &judged);
+    array_free(&judged);
+    array_free(&slow);
+    array_free(&turns);
+}
+
+/* The innermost callee that still has most of the event's time. */
+static uint32_t main_callee(const Analysis *analysis, uint32_t event) {
+    int64_t most = event_duration(analysis, event) / 5 * 4;
+    while (analysis->links[event].callee != NO_ID &&
+           event_duration(analysis, analysis->links[event].callee) >= most)
+        event = analysis->links[event].callee;
+    return event;
+}
+
+/* Outermost host events that lie wholly outside the window. Time that the GPU spends computing is work. */
+static void gather_outside(const Judge *judge, int64_t least_ns, Stake *stake) {
+    const Analysis *analysis = judge->analysis;
+    const Subject *subject = &judge->subject;
+    int64_t counted_until = 0;
+    for (uint32_t id = analysis->track_starts[subject->thread];
+         id < analysis->track_starts[subject->thread + 1]; id++) {
+        const Event *event = analysis_event(analysis, id);
+        if (event->end - event->start < least_ns || event->start < counted_until ||
+            event->kind > EVENT_DRIVER || event->flags & (FLAG_DETACHED | FLAG_UNCLOSED) ||
+            (event->end > subject->start && event->start < subject->end))
+            continue;
+        counted_until = event->end;
+        uint32_t callee = main_callee(analysis, id);
+        int64_t ns = event->end - event->start;
+        if (subject->device != NO_ID)
+            ns -= device_busy_between(&analysis->accounts[subject->device], event->start, event->end);
+        if (ns >= least_ns && !event_matches(judge->inquiry, RULE_PROFILER, id))
+            stake_add(stake, ns, analysis_label(analysis, callee)->title, callee, event->start, event->end);
+    }
+}
+
+/* With no loop, set-up is the long CUDA calls that the GPU idles through and no other rule has. */
+static void gather_slow_calls(const Judge *judge, int64_t least_ns, Stake *stake) {
+    const Analysis *analysis = judge->analysis;
+    array_each (piece, &analysis->idle[judge->subject.device]) {
+        bool is_setup = piece->cause == IDLE_MODULE_LOADING || piece->cause == IDLE_OTHER_CALL ||
+                        (piece->cause == IDLE_ALLOCATION && !judge->repeats);
+        int64_t ns = judged_ns(judge, piece->start, piece->end);
+        if (is_setup && ns >= least_ns)
+            stake_add(stake, ns, analysis_label(analysis, piece->event)->title, piece->event, piece->start,
+                      piece->end);
+    }
+}
+
+static int64_t typical_repeat_ns(const Judge *judge) {
+    const Analysis *analysis = judge->analysis;
+    if (analysis->outline.main_loop != NO_ID) {
+        const Loop *loop = &analysis->loops.items[analysis->outline.main_loop];
+        return MAX(MAX(loop->median_ns, loop->gpu_median_ns), 0);
+    }
+    uint32_t network = analysis->outline.main_network;
+    return network == NO_ID ? 0 : analysis->networks.items[network].median_ns;
+}
+
+void judge_setup(Judge *judge) {
+    const Analysis *analysis = judge->analysis;
+    const int64_t *limits = judge->inquiry->rules->limits;
+    int64_t repeat_ns = typical_repeat_ns(judge), run_ns = analysis->trace->run.duration_ns;
+    int64_t least_ns = limits[LIMIT_SETUP_MS] * 1000000;
+    Stake stake = {0};
+    if (repeat_ns && judge->subject.thread != NO_ID)
+        gather_outside(
+            judge, (int64_t)MIN(MAX((__int128)repeat_ns * limits[LIMIT_SETUP_ITERATIONS], least_ns), run_ns),
+            &stake);
+    else if (judge->subject.device != NO_ID)
+        gather_slow_calls(judge, least_ns, &stake);
+
+    if (stake.ns && (__int128)stake.ns * 100 >= (__int128)run_ns * limits[LIMIT_LEAST_PERCENT]) {
+        const Share *top = stake_largest(&stake);
+        char *cost =
+            repeat_ns ? memory_format(", as long as %s %s", format_count(top->ns / repeat_ns).text,
+                                      analysis->outline.main_loop != NO_ID ? "iterations" : "predict calls")
+                      : memory_copy_string(" with the GPU idle");
+        Finding *finding = report_finding(
+            judge, FINDING_SLOW_SETUP, &stake, "One-off work takes much of the run",
+            memory_format("%s takes %s%s. One-off calls take %s of the run's %s.",
+                          say_name(judge, top->name).text, format_duration(top->ns).text, cost,
+                          format_duration(stake.ns).text, format_duration(run_ns).text),
+            kind_is_api_call(analysis_event(analysis, top->event)->kind)
+                ? "The first CUDA calls create the context and load modules. Keep the process alive between runs, "
+                  "build for this GPU so that nothing is compiled at start, and leave this time out of benchmarks."
+                : "It is paid once a run, so it matters for short runs and start-up time. Cache its result, overlap "
+                  "it with other set-up, or keep the process alive between runs.");
+        finding->whole_ns = run_ns;
+        free(cost);
+    } else {
+        give_outcome(judge, FINDING_SLOW_SETUP, repeat_ns ? OUTCOME_NOTHING_FOUND : OUTCOME_CANNOT_TELL,
+                     repeat_ns ? "" : "there is no loop");
+    }
+    stake_free(&stake);
+}
