@@ -58,6 +58,9 @@ CREATE INDEX iteration_by_loop ON iteration (owner, start_ns);
 -- Totals over the whole profile, largest first in rowid order.
 CREATE TABLE device_total (device INT, kernels INT, copies INT, span_parts BLOB, window_parts BLOB);
 CREATE TABLE name_total (name_group INT, name INT, calls INT, total_ns INT, min_ns INT, median_ns INT, max_ns INT);
+CREATE TABLE statistic (row_group INT, name INT, layer INT, backward INT, depth INT, calls INT, total_ns INT,
+  self_ns INT, gpu_ns INT, bytes INT, min_ns INT, median_ns INT, p90_ns INT, p99_ns INT, max_ns INT,
+  longest_lane INT, longest_start INT, histogram BLOB);
 CREATE TABLE layer_total (layer INT, calls INT, operations INT, gpu_ns INT, cpu_ns INT,
   longest_lane INT, longest_start INT, phase_gpu_ns BLOB, phase_cpu_ns BLOB);
 CREATE TABLE operation_total (layer INT, label INT, calls INT, total_ns INT, max_ns INT,

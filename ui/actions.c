@@ -68,10 +68,28 @@ const Binding bindings[] = {
     {ACTION_BACK, IN_FINDINGS, {INPUT_ESCAPE}, "Go back", "back"},
 
     /* Statistics */
+    {ACTION_OPEN, IN_STATISTICS, {INPUT_ENTER}, "List the row's instances, then show one in the timeline", "instances"},
+    {ACTION_SORT, IN_STATISTICS, {'o'}, "Sort by the next column", "sort"},
+    {ACTION_REVERSE, IN_STATISTICS, {'O'}, "Reverse the order", NULL},
+    {ACTION_FILTER, IN_STATISTICS, {'/', 'F'}, "Show only the names that contain some text", "filter"},
+    {ACTION_FOLD, IN_STATISTICS, {' '}, "Fold or unfold a row of the call tree", "fold"},
+    {ACTION_SHOW_IN_TIMELINE, IN_STATISTICS, {'t'}, "Show the longest instance in the timeline", "show longest"},
+    {ACTION_WHOLE_RUN, IN_STATISTICS, {'0'}, "Switch between the whole run and the marked range", "whole run"},
+    {ACTION_BACK, IN_STATISTICS, {INPUT_ESCAPE}, "Leave the instances, clear the filter, or go back", NULL},
 
     /* Hotspots */
 
     /* Iterations */
+    {ACTION_OPEN, IN_ITERATIONS, {INPUT_ENTER}, "Show the selected cause in the timeline", "show cause"},
+    {ACTION_FIT, IN_ITERATIONS, {'f'}, "Find the slowest iteration after warm-up", "slowest"},
+    {ACTION_NEXT_MATCH, IN_ITERATIONS, {'n'}, "The next slowest iteration", "next slowest"},
+    {ACTION_PREVIOUS_MATCH, IN_ITERATIONS, {'N'}, "Back to a slower iteration", NULL},
+    {ACTION_NEXT_ITERATION, IN_ITERATIONS, {'i'}, "Next iteration, where a bar stands for several", NULL},
+    {ACTION_PREVIOUS_ITERATION, IN_ITERATIONS, {'I'}, "Previous iteration", NULL},
+    {ACTION_SHOW_IN_TIMELINE, IN_ITERATIONS, {'t'}, "Show the iteration in the timeline", "timeline"},
+    {ACTION_GROUP, IN_ITERATIONS, {'b'}, "Next loop", "next loop"},
+    {ACTION_DEVICE, IN_ITERATIONS, {'g'}, "Next rank or process", NULL},
+    {ACTION_BACK, IN_ITERATIONS, {INPUT_ESCAPE}, "Go back", "back"},
 
     /* Ranks */
     {ACTION_OPEN,

@@ -131,5 +131,7 @@ void app_draw_busy(App *app) {
     app = app_top(app);
     Pen pen = {&app->shown, 0, app->shown.height - 1, app->shown.width};
     pen_printf(&pen, ROLE_WARNING, " %c Working. Esc cancels", "|/-\\"[app->busy_frames++ % 4]);
+    if (app->profile && profile_progress(app->profile) > 0)
+        pen_printf(&pen, ROLE_TEXT, "  %d%%", (int)(100 * profile_progress(app->profile)));
     pen_column(&pen, ROLE_TEXT, app->shown.width, "");
 }

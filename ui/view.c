@@ -5,6 +5,8 @@ extern const View dashboard_view;
 extern const View findings_view;
 extern const View ranks_view;
 extern const View browser_view;
+extern const View statistics_view;
+extern const View iterations_view;
 extern const View diff_view;
 
 const View *const views[VIEW_COUNT] = {
@@ -13,5 +15,7 @@ const View *const views[VIEW_COUNT] = {
     [VIEW_FINDINGS] = &findings_view,
     [VIEW_RANKS] = &ranks_view,
     [VIEW_BROWSER] = &browser_view,
+    [VIEW_STATISTICS] = &statistics_view,
+    [VIEW_ITERATIONS] = &iterations_view,
     [VIEW_DIFF] = &diff_view,
 };

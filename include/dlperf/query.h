@@ -33,6 +33,9 @@ const char *profile_failure(const Profile *profile);
 void profile_on_progress(Profile *profile, bool (*should_stop)(void *context), void *context);
 bool profile_interrupted(const Profile *profile);
 bool profile_take_interruption(Profile *profile);
+/* How much of a long query is done, from 0 to 1; 0 if it does not say. */
+void profile_set_progress(Profile *profile, double share);
+double profile_progress(const Profile *profile);
 
 /* Never NULL, and valid until the profile is closed. */
 const char *profile_string(Profile *profile, StringId id);

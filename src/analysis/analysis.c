@@ -1,3 +1,4 @@
+#include "analysis/distributions.h"
 #include "analysis/passes.h"
 #include "analysis/sequences.h"
 #include "analysis/tally.h"
@@ -74,6 +75,7 @@ void analyse(Analysis *analysis, Trace *trace, const Rules *rules) {
     add_stated_layers(analysis, rules);
     credit_flops(analysis);
     diagnose(analysis, rules);
+    analysis->statistics = analysis_statistics(analysis);
     for (size_t i = readers_anomalies; i < trace->anomalies.count; i++)
         trace->anomalies.items[i].derived = true;
 }
@@ -99,5 +101,6 @@ void analysis_free(Analysis *analysis) {
     array_free(&analysis->lanes);
     array_free(&analysis->networks);
     array_free(&analysis->loops);
+    array_free(&analysis->statistics);
     totals_free(&analysis->totals);
 }

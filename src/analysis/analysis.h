@@ -4,6 +4,7 @@
 #include "analysis/account.h"
 #include "analysis/findings/idle.h"
 #include "analysis/rules.h"
+#include "dlperf/statistics.h"
 #include "trace/trace.h"
 
 /* One for each event. */
@@ -37,6 +38,7 @@ typedef struct {
     Totals totals;
     IdlePieces *idle; /* by device */
     FindingArray findings;
+    StatisticArray statistics;
 } Analysis;
 
 /* Adds strings and anomalies to the trace, which must outlive the analysis. */

@@ -7,7 +7,7 @@
 #include <string.h>
 
 const char *const report_section_names[] = {"profile",     "anomalies", "findings",  "checks",     "devices",
-                                            "idle_causes", "ranks",     "loops",     "networks",   "phases",
+                                            "idle_causes", "ranks",     "loops", "slow_iteration",     "networks",   "phases",
                                             "op_types",    "layers",    "kernels",   "api_calls",  "ranges",
                                             "sampling",    "hotspots",  "hot_lines", "concurrency"};
 
@@ -277,6 +277,7 @@ void report_build(Report *report, Profile *profile, const ReportOptions *options
     build_devices(report);
     build_ranks(report);
     build_loops(report);
+    build_slow_iteration(report);
     build_networks(report);
     build_phases(report);
     build_op_types(report);

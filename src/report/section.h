@@ -50,6 +50,7 @@ typedef struct {
 
 void report_build(Report *report, Profile *profile, const ReportOptions *options);
 void report_free(Report *report);
+void build_slow_iteration(Report *report);
 void build_ranks(Report *report);
 /* The lines of text under the table of ranks. */
 void append_rank_notes(Buffer *out, const Report *report);

@@ -21,6 +21,7 @@ struct Profile {
     bool (*should_stop)(void *context);
     void *stop_context;
     unsigned rows_scanned;
+    double progress;
     bool interrupted, failed;
     Error failure;
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/analysis.h"
+#include "dlperf/iterations.h"
 #include "dlperf/query.h"
 #include "store/tile.h"
 
@@ -21,6 +22,9 @@ bool store_read_trace(Profile *profile, Trace *trace, Error *error);
 /* Over the whole profile. */
 Totals store_totals(Profile *profile, bool layers_only);
 Totals store_device_totals(Profile *profile);
+StatisticArray store_statistics(Profile *profile, StatisticGroup group);
+/* Fills the laps of the series' loop and process. */
+void store_laps(Profile *profile, Series *series);
 /* False where the pyramid has no tile, which means that few events overlap it. */
 bool store_tile(Profile *profile, uint32_t lane, int level, int64_t position, Bucket buckets[TILE_BUCKETS]);
 /* The highest value in each bucket, or -1 before the counter has one. */

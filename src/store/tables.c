@@ -1,5 +1,7 @@
 #include "store/tables.h"
 
+#include "dlperf/statistics.h"
+
 #include "trace/trace.h"
 
 #include <stddef.h>
@@ -227,6 +229,28 @@ static const Column name_total_columns[] = {
     FIELD(NameTotal, max_ns, AMOUNT),
 };
 const Table name_total_table = TABLE("name_total", NameTotal, name_total_columns);
+
+static const Column statistic_columns[] = {
+    NAMED("row_group", Statistic, group, ID, GROUP_COUNT),
+    FIELD(Statistic, name, U32),
+    FIELD(Statistic, layer, OPTIONAL_ID),
+    FIELD(Statistic, backward, U32),
+    FIELD(Statistic, depth, U32),
+    FIELD(Statistic, calls, AMOUNT),
+    FIELD(Statistic, total_ns, AMOUNT),
+    FIELD(Statistic, self_ns, AMOUNT),
+    FIELD(Statistic, gpu_ns, AMOUNT),
+    FIELD(Statistic, bytes, AMOUNT),
+    FIELD(Statistic, min_ns, AMOUNT),
+    FIELD(Statistic, median_ns, AMOUNT),
+    FIELD(Statistic, p90_ns, AMOUNT),
+    FIELD(Statistic, p99_ns, AMOUNT),
+    FIELD(Statistic, max_ns, AMOUNT),
+    NAMED("longest_lane", Statistic, longest.lane, ID, IN_LANES),
+    NAMED("longest_start", Statistic, longest.start, AMOUNT, 0),
+    LIMITED(Statistic, histogram, AMOUNTS, HISTOGRAM_BINS),
+};
+const Table statistic_table = TABLE("statistic", Statistic, statistic_columns);
 
 static const Column layer_total_columns[] = {
     FIELD(LayerTotal, layer, ID),

@@ -35,7 +35,7 @@ typedef struct {
 
 extern const Table run_table, outline_table, anomaly_table, process_table, device_table, track_table,
     counter_table, lane_table, network_table, loop_table, label_table, detail_table, layer_table,
-    scope_tables[SCOPE_KIND_COUNT], device_total_table, name_total_table, layer_total_table,
+    scope_tables[SCOPE_KIND_COUNT], device_total_table, name_total_table, statistic_table, layer_total_table,
     operation_total_table;
 
 extern const Table captured_range_table;

@@ -106,6 +106,7 @@ static void write_tables(Writer *writer) {
         write_array(writer, &scope_tables[kind], &analysis->scopes[kind]);
     write_array(writer, &device_total_table, &analysis->totals.devices);
     write_array(writer, &name_total_table, &analysis->totals.names);
+    write_array(writer, &statistic_table, &analysis->statistics);
     write_array(writer, &layer_total_table, &analysis->totals.layers);
     write_array(writer, &operation_total_table, &analysis->totals.operations);
     write_array(writer, &finding_table, &analysis->findings);

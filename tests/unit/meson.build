@@ -9,6 +9,7 @@ foreach name, subject : {
   'json': core,
   'layout': ui,
   'spool_clock': core,
+  'statistics': random_profile,
   'table': ui,
   'text': core,
   'vae': vae,

@@ -65,7 +65,7 @@ void table_set_rows(Table *table, size_t count) {
     size_t selected = table_selected(table);
     table->row_count = table->shown = count;
     table->order.count = 0;
-    if (table->filter.count || table->sort_column != UNSORTED) {
+    if (!table->arranged_by_owner && (table->filter.count || table->sort_column != UNSORTED)) {
         TableCell cell = {0};
         for (size_t row = 0; row < count; row++)
             if (!table->filter.count || passes_filter(table, row, &cell))
@@ -167,6 +167,13 @@ static void sort_by_neighbour(Table *table, int step) {
     }
 }
 
+static void sort_by_next(Table *table) {
+    int before = table->sort_column;
+    sort_by_neighbour(table, 1);
+    if (table->sort_column == before)
+        table_sort(table, 0);
+}
+
 static bool click(Table *table, Key key) {
     if (!rect_contains(table->area, key.x, key.y))
         return false;
@@ -206,6 +213,13 @@ bool table_act(Table *table, Action action, Key key) {
     case ACTION_LEFT:
     case ACTION_RIGHT:
         sort_by_neighbour(table, action == ACTION_LEFT ? -1 : 1);
+        return !table->fixed_order;
+    case ACTION_SORT:
+        sort_by_next(table);
+        return !table->fixed_order;
+    case ACTION_REVERSE:
+        if (table->sort_column != UNSORTED)
+            table_sort(table, table->sort_column);
         return !table->fixed_order;
     case ACTION_CLICK:
         return click(table, key);
@@ -262,7 +276,7 @@ void table_draw(Table *table, Canvas *canvas, Rect area) {
     Pen pen = {canvas, area.x + LEFT_MARGIN, area.y, area.x + area.width - RIGHT_MARGIN};
     draw_header(table, pen, widths, &cell);
     pen.y++;
-    if (!table->shown && table->row_count)
+    if (!table->shown && table->filter.count && (table->row_count || table->arranged_by_owner))
         pen_printf(&pen, ROLE_DIM, "Nothing matches \"%s\"", buffer_text(&table->filter));
     else if (!table->shown && table->when_empty)
         pen_write(&pen, ROLE_DIM, table->when_empty);

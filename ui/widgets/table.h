@@ -36,6 +36,7 @@ typedef struct {
     int sort_column;                                                /* UNSORTED keeps the owner's order */
     bool fixed_order;                                               /* the user cannot sort */
     const char *when_empty;
+    bool arranged_by_owner; /* as a tree is: the table only keeps the sort column and the filter */
 
     size_t row_count;
     bool reversed;
@@ -62,7 +63,7 @@ void table_sort(Table *table, int column);
 /* In either case. "" shows all. */
 void table_set_filter(Table *table, const char *text);
 
-/* Up, down, page, first and last move the selection. Left and right change the sort column. A click selects
+/* Up, down, page, first and last move the selection. Left, right and ACTION_SORT change the sort column, and ACTION_REVERSE its direction. A click selects
  * a row, or sorts by a header. False for any other action. */
 bool table_act(Table *table, Action action, Key key);
 /* Keys may come before the first frame, so call this on every resize. */

@@ -1,0 +1,94 @@
+/* Percentiles and histograms in linear time, since every event passes through here at import. */
+#include "analysis/distributions.h"
+
+#include <math.h>
+
+bool histogram_is_logarithmic(const Statistic *statistic) {
+    return statistic->max_ns / 8 > statistic->min_ns;
+}
+
+static double scaled(bool logarithmic, int64_t ns) {
+    return logarithmic ? log2((double)MAX(ns, 1)) : (double)ns;
+}
+
+typedef struct {
+    bool logarithmic;
+    double low, bins_per_unit;
+} Scale;
+
+static Scale scale_of(const Statistic *statistic) {
+    bool logarithmic = histogram_is_logarithmic(statistic);
+    double low = scaled(logarithmic, statistic->min_ns), high = scaled(logarithmic, statistic->max_ns);
+    return (Scale){logarithmic, low, high > low ? HISTOGRAM_BINS / (high - low) : 0};
+}
+
+static int bin_on(Scale scale, int64_t ns) {
+    double bin = (scaled(scale.logarithmic, ns) - scale.low) * scale.bins_per_unit;
+    return (int)CLAMP(bin, 0, HISTOGRAM_BINS - 1);
+}
+
+int histogram_bin(const Statistic *statistic, int64_t ns) {
+    return bin_on(scale_of(statistic), ns);
+}
+
+/* Quickselect: leaves nothing larger before `rank`, and nothing smaller after it. */
+static int64_t select_rank(int64_t *values, ptrdiff_t low, ptrdiff_t high, ptrdiff_t rank) {
+    for (uint64_t dice = (uint64_t)high; low < high;) {
+        dice = dice * 6364136223846793005U + 1;
+        int64_t pivot = values[low + (ptrdiff_t)((dice >> 32) % (uint64_t)(high - low + 1))];
+        ptrdiff_t left = low, right = high;
+        while (left <= right) {
+            while (values[left] < pivot)
+                left++;
+            while (values[right] > pivot)
+                right--;
+            if (left <= right) {
+                int64_t swapped = values[left];
+                values[left++] = values[right];
+                values[right--] = swapped;
+            }
+        }
+        low = rank > right ? left : low;
+        high = rank < left ? right : high;
+    }
+    return values[rank];
+}
+
+void describe_values(Statistic *statistic, TimeArray *values) {
+    ptrdiff_t count = (ptrdiff_t)values->count, last = count - 1;
+    statistic->calls = count;
+    statistic->min_ns = statistic->max_ns = values->items[0];
+    array_each (value, values) {
+        statistic->min_ns = MIN(statistic->min_ns, *value);
+        statistic->max_ns = MAX(statistic->max_ns, *value);
+    }
+    Scale scale = scale_of(statistic);
+    array_each (value, values)
+        statistic->histogram[bin_on(scale, *value)]++;
+    statistic->median_ns = select_rank(values->items, 0, last, count / 2);
+    statistic->p90_ns = select_rank(values->items, count / 2, last, count * 90 / 100);
+    statistic->p99_ns = select_rank(values->items, count * 90 / 100, last, count * 99 / 100);
+}
+
+StatisticArray analysis_statistics(const Analysis *analysis) {
+    const Trace *trace = analysis->trace;
+    Distributions *distributions = distributions_new(ALL_GROUPS, trace->devices.count, 0, LONGEST_PROFILE_NS);
+    for (uint32_t id = 0; id < trace->events.count; id++) {
+        const Event *event = analysis_event(analysis, id);
+        const Links *links = &analysis->links[id];
+        const Label *label = analysis_label(analysis, id);
+        Measured measured = {event->start, event->end,   links->children_ns, .label = label, .label_id = links->label,
+                             .track = event->track, .lane = links->lane, .name = label->name};
+        if (kind_is_gpu_operation(event->kind)) {
+            measured.bytes = trace_event_detail(trace, event)->bytes;
+            measured.is_own_layer = analysis->layers.items[label->layer].source == SOURCE_KERNEL;
+            measured.launch_start = links->parent == NO_ID ? -1 : analysis_event(analysis, links->parent)->start;
+        } else if (label->flags & FLAG_LAYER || kind_is_api_call(event->kind)) {
+            measured.gpu_ns = analysis_gpu_work(analysis, id).total_ns;
+        }
+        if (label->flags & FLAG_ITERATION)
+            measured.name = analysis->loops.items[analysis->scopes[SCOPE_ITERATION].items[links->iteration].owner].name;
+        distributions_add(distributions, &measured);
+    }
+    return distributions_finish(distributions);
+}
