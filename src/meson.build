@@ -33,6 +33,7 @@ core_sources = files(
   'analysis/findings/loop_rules.c',
   'analysis/findings/names.c',
   'analysis/findings/phrases.c',
+  'analysis/findings/subject.c',
   'analysis/graph_layers.c',
   'analysis/idle_samples.c',
   'analysis/insertion.c',

@@ -188,7 +188,8 @@ def test_no_gpu_data_is_not_a_clean_bill():
 
 
 def test_what_the_trace_lacks_cannot_be_told():
-    job = Job(deviceProperties=[]).steps(lambda j: (j.work(300, "ncclKernel"), j.copy(600, "Memcpy HtoD")))
+    job = Job(deviceProperties=[])
+    job.steps(lambda j: (j.work(300, "ncclKernel"), j.copy(600, "Memcpy HtoD"), j.work(3000, "sgemm")))
     unknown = {row["rule"] for row in judge(job)["checks"] if row["outcome"] == "cannot-tell"}
     assert unknown == {"low-parallelism", "no-tensor-cores", "straggler-rank", "pageable-copy"}
     assert outcome(judge(Job().steps(lambda j: j.host(3000))), "input-stall") == "cannot-tell"
@@ -227,6 +228,27 @@ def test_warm_up_is_set_up_and_not_the_loop():
     job.work(100)
     job.range("ProfilerStep#warm", 10, job.now)
     assert stakes(judge(job.steps(lambda j: j.work(5000)))) == {"slow-setup": 500_000}
+
+
+def test_the_first_of_two_calls_is_set_up():
+    job = Job()
+    for allocating in (900_000, 0):
+        start = job.now
+        job.api(allocating, "cudaMalloc")
+        job.work(5000)
+        job.range("predict:net", start, job.now)
+    assert stakes(judge(job)) == {"slow-setup": 900_000}
+
+
+def test_numbered_ranges_add_up_under_one_name():
+    (finding,) = judge(Job().steps(lambda j: j.host(2000, f"write {j.now}")))["findings"]
+    assert "all of it in write *." in finding["message"]
+
+
+def test_a_burst_of_copies_stays_with_transfer_bound():
+    document = judge(with_one_slow_step(lambda j: j.copy(50_000)))
+    assert stakes(document) == {"transfer-bound": 50_000}
+    assert outcome(document, "slow-iteration") == "counted-elsewhere"
 
 
 def with_one_slow_step(extra):
@@ -450,6 +472,8 @@ BOUND = {"transfer-bound", "launch-bound", "input-stall", "host-bound"}
     ("name", "first", "absent"),
     [
         ("kineto/resnet50-train-v100-2021.json.gz", "input-stall", set()),
+        ("nsys/torch-2gpu-h100.sqlite", "transfer-bound", {"slow-iteration", "host-bound"}),
+        ("kineto/alexnet-infer-a100.json.gz", "slow-setup", set()),
         ("kineto/vit-infer-h100.json.gz", "launch-bound", set()),
         ("kineto/dlrm-rank1.json", "exposed-communication", set()),
         ("kineto/resnet50-train-workers4-v100-2021.json.gz", "no-tensor-cores", {"input-stall"}),

@@ -32,7 +32,7 @@ def test_the_page_scrolls_to_what_could_not_be_told(stalled):
     screen = play(stalled, "size=80x12 3 J J J")
     assert (
         screen.index("Cannot tell from this trace")
-        < screen.index("no-tensor-cores")
+        < screen.index("low-parallelism")
         < screen.index("Nothing found")
     )
 

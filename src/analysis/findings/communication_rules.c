@@ -222,7 +222,7 @@ static void report_exposure(Judge *judge, const Stake *stake, const char *remark
         judge, FINDING_EXPOSED_COMMUNICATION, stake, "Communication is not hidden behind compute",
         memory_format("%s spends %s in collectives with no compute running, %s of it in %s.%s",
                       say_device(judge, judge->subject.device).text, say_share(judge, stake->ns).text,
-                      format_duration(top->ns).text, say_name(judge, top->name).text, remark),
+                      say_part(top, stake).text, say_name(judge, top->name).text, remark),
         "Overlap collectives with compute (async_op=True, smaller DDP buckets, FSDP prefetching), send "
         "less (16-bit gradients, no_sync() while accumulating), or give each rank more work a step.");
 }

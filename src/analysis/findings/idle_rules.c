@@ -4,7 +4,7 @@
 #include <string.h>
 
 static StringId name_of(const Analysis *analysis, uint32_t event) {
-    return event == NO_ID ? 0 : analysis_label(analysis, event)->title;
+    return event == NO_ID ? 0 : family_name(analysis, event);
 }
 
 /* The device's idle time or, with no device, what held up the main thread. */
@@ -118,7 +118,7 @@ static void report_own_code(Judge *judge, const Stake *stake) {
         memory_format(
             "%s idles %s while the host runs its own code, %s of it %s%s. The longest stretch is %s.",
             say_device(judge, judge->subject.device).text, say_share(judge, stake->ns).text,
-            format_duration(top->ns).text, top->name ? "in " : "outside any named range",
+            say_part(top, stake).text, top->name ? "in " : "outside any named range",
             top->name ? say_name(judge, top->name).text : "", format_duration(stake->worst_ns).text),
         top->name
             ? "Speed that code up, take it out of the loop, or run it on another thread while the GPU works. "
@@ -171,7 +171,7 @@ static void report_allocation(Judge *judge, const Stake *stake) {
         judge, FINDING_ALLOCATION_IN_LOOP, stake, "Memory is allocated or freed inside the loop",
         memory_format("%s idles %s for allocation inside the loop, %s of it for %s. The worst is %s%s.",
                       say_device(judge, judge->subject.device).text, say_share(judge, stake->ns).text,
-                      format_duration(top->ns).text, say_name(judge, top->name).text,
+                      say_part(top, stake).text, say_name(judge, top->name).text,
                       say_name(judge, name_of(judge->analysis, stake->worst_event)).text,
                       say_caller(judge, stake->worst_event).text),
         "Allocate buffers once and reuse them, or use a pool such as cudaMallocAsync. In PyTorch, leave the "
@@ -200,7 +200,9 @@ void judge_idle(Judge *judge, Stake *pageable) {
     Stake stakes[IDLE_CAUSE_COUNT] = {0};
     array_each (piece, &analysis->idle[judge->subject.device]) {
         int64_t ns = judged_ns(judge, piece->start, piece->end);
-        if (ns && piece->cause == IDLE_SYNC && is_pageable_upload(analysis, piece->event))
+        if (!ns)
+            continue;
+        if (piece->cause == IDLE_SYNC && is_pageable_upload(analysis, piece->event))
             pageable->ns += ns;
         else
             stake_add(&stakes[piece->cause], ns, name_of(analysis, piece->event), piece->event, piece->start,

@@ -28,6 +28,12 @@ static inline int64_t event_duration(const Analysis *analysis, uint32_t event) {
     return analysis_event(analysis, event)->end - analysis_event(analysis, event)->start;
 }
 
+/* What directly holds an operation's launch, or NO_ID. */
+static inline uint32_t launching_range(const Analysis *analysis, uint32_t operation) {
+    uint32_t launch = analysis->links[operation].parent;
+    return launch == NO_ID ? NO_ID : analysis->links[launch].parent;
+}
+
 typedef struct {
     int64_t start;
     uint32_t event;

@@ -1,4 +1,4 @@
-/* Chooses what to judge, runs the rules, and ranks what they found. */
+/* Runs the rules, and ranks what they found. */
 #include "analysis/findings/judge.h"
 
 #include <string.h>
@@ -35,14 +35,24 @@ void stake_free(Stake *stake) {
     array_free(&stake->shares);
 }
 
-int64_t judged_part_ns(const Judge *judge, GpuPart part, int64_t start, int64_t end) {
+static int64_t add_up_part(const Judge *judge, GpuPart part, int64_t start, int64_t end, bool judged_only) {
     const SpanArray *pieces = &judge->analysis->accounts[judge->subject.device].pieces;
     size_t i = array_count_before(pieces, (&(Span){.start = start, .end = INT64_MAX}), span_by_start);
     int64_t total = 0;
-    for (i -= i > 0; i < pieces->count && pieces->items[i].start < end; i++)
-        if (pieces->items[i].part == part)
-            total += judged_ns(judge, MAX(pieces->items[i].start, start), MIN(pieces->items[i].end, end));
+    for (i -= i > 0; i < pieces->count && pieces->items[i].start < end; i++) {
+        int64_t from = MAX(pieces->items[i].start, start), to = MIN(pieces->items[i].end, end);
+        if (pieces->items[i].part == part && to > from)
+            total += judged_only ? judged_ns(judge, from, to) : to - from;
+    }
     return total;
+}
+
+int64_t part_between(const Judge *judge, GpuPart part, int64_t start, int64_t end) {
+    return add_up_part(judge, part, start, end, false);
+}
+
+int64_t judged_part_ns(const Judge *judge, GpuPart part, int64_t start, int64_t end) {
+    return add_up_part(judge, part, start, end, true);
 }
 
 bool reaches(const Judge *judge, int64_t ns, Limit percent) {
@@ -94,70 +104,6 @@ void give_outcome(Judge *judge, FindingRule rule, Outcome outcome, const char *r
                                       .message = trace_string(judge->analysis->trace, reason),
                                       .device = NO_ID,
                                       .place = {NO_ID, 0}};
-}
-
-/* The thread that launched the middle operation of the device's busiest stream, or NO_ID. */
-static uint32_t feeding_thread(const Analysis *analysis, uint32_t device) {
-    uint32_t thread = NO_ID;
-    size_t most = 0;
-    for (size_t track = 0; track < analysis->trace->tracks.count; track++) {
-        size_t first = analysis->track_starts[track], count = analysis->track_starts[track + 1] - first;
-        if (analysis->trace->tracks.items[track].device != device || count <= most)
-            continue;
-        for (size_t i = 0; i < count && most != count; i++) {
-            uint32_t launch = analysis->links[first + (count / 2 + i) % count].parent;
-            if (launch != NO_ID) {
-                thread = analysis_event(analysis, launch)->track;
-                most = count;
-            }
-        }
-    }
-    return thread;
-}
-
-Subject subject_of(const Analysis *analysis, uint32_t device) {
-    const Trace *trace = analysis->trace;
-    const Outline *outline = &analysis->outline;
-    Subject subject = {device, NO_ID, device == NO_ID ? NO_ID : feeding_thread(analysis, device), INT64_MAX,
-                       0};
-    if (subject.thread == NO_ID)
-        subject.thread = outline->main_thread;
-    if (subject.thread != NO_ID)
-        subject.process = trace->processes.items[trace->tracks.items[subject.thread].process].id_space;
-    ScopeKind kind = outline->main_loop != NO_ID ? SCOPE_ITERATION : SCOPE_CALL;
-    array_each (scope, &analysis->scopes[kind]) {
-        uint32_t event = analysis->scope_events[kind].items[scope->id];
-        if (scope->warmup || analysis_id_space(analysis, event) != subject.process ||
-            (kind == SCOPE_ITERATION && scope->owner != outline->main_loop))
-            continue;
-        if (scope->start < subject.start)
-            subject.thread = analysis_event(analysis, event)->track;
-        subject.start = MIN(subject.start, scope->start);
-        subject.end = MAX(subject.end, scope_finish(scope));
-    }
-    subject.end = MIN(subject.end, outline->window_end);
-    if (subject.end <= subject.start) {
-        subject.start = outline->window_start;
-        subject.end = outline->window_end;
-    }
-    return subject;
-}
-
-/* Of the devices that take a real part in the work, the one that computes least. */
-static uint32_t most_wasted_device(const Analysis *analysis) {
-    int64_t most_busy = 0, least_compute = INT64_MAX;
-    array_each (total, &analysis->totals.devices)
-        most_busy = MAX(most_busy, account_total(&total->window) - total->window.ns[GPU_IDLE]);
-    uint32_t device = NO_ID;
-    array_each (total, &analysis->totals.devices) {
-        int64_t busy = account_total(&total->window) - total->window.ns[GPU_IDLE];
-        if (total->kernels + total->copies && busy >= most_busy / 4 &&
-            total->window.ns[GPU_COMPUTE] < least_compute) {
-            least_compute = total->window.ns[GPU_COMPUTE];
-            device = total->device;
-        }
-    }
-    return device;
 }
 
 static int most_at_stake_first(const void *left, const void *right) {

@@ -6,10 +6,11 @@
 #include "base/text.h"
 #include "base/units.h"
 
-/* A device, the process that feeds it, and the working window of that process after its warm-up. */
+/* A device, the thread that drives it, and the working window of that thread's process after its warm-up. */
 typedef struct {
-    uint32_t device, process, thread; /* each may be NO_ID */
+    uint32_t device, thread; /* either may be NO_ID */
     int64_t start, end;
+    int64_t typical_ns; /* of an iteration, or else a predict call; 0 with neither */
 } Subject;
 
 typedef struct {
@@ -46,6 +47,8 @@ void stake_free(Stake *stake);
 
 /* Fills analysis->findings. */
 void judge_profile(Inquiry *inquiry, const Holdups *holdups);
+/* Of the devices that take a real part in the work, the one that computes least; or NO_ID. */
+uint32_t most_wasted_device(const Analysis *analysis);
 /* For NO_ID, the main thread with no device. */
 Subject subject_of(const Analysis *analysis, uint32_t device);
 
@@ -57,7 +60,8 @@ static inline int64_t window_ns(const Judge *judge) {
     return judge->subject.end - judge->subject.start;
 }
 
-/* The judged time in [start, end) that the device's account gives to `part`. */
+/* The time in [start, end) that the device's account gives to `part`: all of it, or what is judged. */
+int64_t part_between(const Judge *judge, GpuPart part, int64_t start, int64_t end);
 int64_t judged_part_ns(const Judge *judge, GpuPart part, int64_t start, int64_t end);
 /* Whether `ns` is the limit's percentage of the window, or more. */
 bool reaches(const Judge *judge, int64_t ns, Limit percent);
@@ -74,10 +78,14 @@ typedef struct {
 
 /* A name, cut to a length that suits a sentence. */
 Phrase say_name(const Judge *judge, StringId name);
-/* "287 ms (27% of the working window)" */
+/* "287 ms of 1.07 s (27%)" */
 Phrase say_share(const Judge *judge, int64_t ns);
 /* "the GPU", or where there are several, "rank 1" or "GPU 1". */
 Phrase say_device(const Judge *judge, uint32_t device);
+/* "70.0 ms" of a stake, or "all". */
+Phrase say_part(const Share *share, const Stake *stake);
+/* A host event's title, with a closing counter as in "read 190" replaced by "*", so that its like add up. */
+StringId family_name(const Analysis *analysis, uint32_t event);
 /* "1,024 calls" */
 Phrase say_count(int64_t count, const char *one, const char *many);
 /* The operator or layer that launched a GPU operation, or else the operation's own title. */

@@ -46,8 +46,11 @@ static bool extend_chain(Kernels *kernels, uint32_t id, int64_t ns) {
     }
     if (!is_compute)
         return false;
+    /* A second kernel of one operator or layer, such as a bias, is told apart by its own name. */
+    uint32_t caller = launching_range(analysis, id);
+    bool is_second = follows && caller != NO_ID && caller == launching_range(analysis, chain->last);
     if (chain->length < NAMED_LINKS)
-        chain->names[chain->length] = operation_purpose(analysis, id);
+        chain->names[chain->length] = is_second ? label->title : operation_purpose(analysis, id);
     chain->length++;
     chain->last = id;
     chain->ns += follows ? ns : 0;
@@ -66,7 +69,7 @@ static const Device *device_of(const Judge *judge) {
 
 static bool could_use_tensor_cores(Judge *judge, uint32_t kernel) {
     return event_matches(judge->inquiry, RULE_PLAIN_MATH, kernel) &&
-           !event_matches(judge->inquiry, RULE_TENSOR_CORE, kernel) && device_of(judge)->name &&
+           !event_matches(judge->inquiry, RULE_TENSOR_CORE, kernel) &&
            !name_matches(judge->inquiry, RULE_NO_TENSOR_CORE_GPU, device_of(judge)->name);
 }
 
@@ -167,8 +170,8 @@ static void report_layout(Judge *judge, const Stake *stake) {
     report_finding(judge, FINDING_LAYOUT_CONVERSION, stake, "Tensors are converted between layouts",
                    memory_format("Converting tensors between layouts takes %s in %s, %s of it in %s.",
                                  say_share(judge, stake->ns).text,
-                                 say_count(stake->count, "kernel", "kernels").text,
-                                 format_duration(top->ns).text, say_name(judge, top->name).text),
+                                 say_count(stake->count, "kernel", "kernels").text, say_part(top, stake).text,
+                                 say_name(judge, top->name).text),
                    "Keep the model and its inputs in the layout that the convolutions want: "
                    ".to(memory_format=torch.channels_last) in PyTorch, NHWC descriptors in cuDNN.");
 }
@@ -201,9 +204,10 @@ void judge_kernels(Judge *judge) {
         give_outcome(judge, FINDING_LOW_PARALLELISM, OUTCOME_CANNOT_TELL,
                      "the trace lacks grid sizes or the GPU's multiprocessor count");
 
-    if (reaches(judge, kernels.plain_math.ns, LIMIT_LEAST_PERCENT))
+    bool is_plain = reaches(judge, kernels.plain_math.ns, LIMIT_LEAST_PERCENT);
+    if (is_plain && device_of(judge)->name)
         report_plain_math(judge, &kernels.plain_math);
-    else if (!device_of(judge)->name)
+    else if (is_plain)
         give_outcome(judge, FINDING_NO_TENSOR_CORES, OUTCOME_CANNOT_TELL, "the trace does not name the GPU");
 
     stake_free(&kernels.fusion);

@@ -26,7 +26,8 @@ static Turns find_turns(const Judge *judge) {
     const Analysis *analysis = judge->analysis;
     Turns turns = {0};
     array_each (scope, &analysis->scopes[SCOPE_ITERATION])
-        if (scope->owner == analysis->outline.main_loop && !scope->warmup && !scope->unclosed &&
+        if (scope->owner == analysis->outline.main_loop && scope->start >= judge->subject.start &&
+            !scope->unclosed &&
             analysis_event(analysis, iteration_event(analysis, scope))->track == judge->subject.thread)
             array_push(&turns, (Turn){scope, scope->start,
                                       CLAMP(scope_finish(scope), scope->start, judge->subject.end)});
@@ -35,10 +36,6 @@ static Turns find_turns(const Judge *judge) {
         turns.items[i].start = MAX(turns.items[i].start, turns.items[i - 1].end);
         turns.items[i].end = MAX(turns.items[i].end, turns.items[i].start);
     }
-    /* The first may have queued behind work from before the trace, which is no fault of its own. */
-    if (turns.count)
-        turns.items[0].start =
-            MIN(turns.items[0].start + turns.items[0].scope->measure.queued_ns, turns.items[0].end);
     return turns;
 }
 
@@ -59,7 +56,7 @@ static Share largest_difference(const Judge *judge, const Scope *slow, const Sco
         const Label *label = sign ? analysis_label(analysis, id) : NULL;
         if (!label || label->kind == EVENT_MARK || label->flags & FLAG_DETACHED)
             continue;
-        const uint32_t key[] = {label->row == ROW_LOOPS ? 0 : label->title,
+        const uint32_t key[] = {label->row == ROW_LOOPS ? 0 : family_name(analysis, id),
                                 kind_is_gpu_operation(label->kind)};
         uint32_t index = pool_intern(&differences.keys, key, sizeof key);
         if (index == differences.shares.count)
@@ -127,15 +124,24 @@ static SpanArray find_slow_iterations(Judge *judge, const Turns *turns, bool inp
     int64_t least = least_excess(judge, turns, &typical), median = typical->end - typical->start;
     SpanArray slow = {0};
     Stake stake = {0};
-    bool stalled = false;
+    const char *elsewhere = "";
+    /* Where copies are the loop's trouble anyway, a burst of them is more of the same. */
+    bool transfer_bound =
+        judge->subject.device != NO_ID &&
+        reaches(judge, part_between(judge, GPU_COPY, judge->subject.start, judge->subject.end),
+                LIMIT_TRANSFER_BOUND_PERCENT);
     array_each (turn, turns) {
         int64_t excess = turn->end - turn->start - median;
-        if (excess < least)
+        /* A loop's first pass is often a little slower, or queues behind work from before the trace. */
+        if (excess < least || turn->scope->number == 1)
             continue;
-        excess -= input_stalls ? input_stall_ns(judge, turn->start, turn->end) : 0;
-        stalled |= excess < least;
-        if (excess < least)
+        int64_t loading = input_stalls ? input_stall_ns(judge, turn->start, turn->end) : 0;
+        int64_t copying = transfer_bound ? part_between(judge, GPU_COPY, turn->start, turn->end) : 0;
+        excess -= loading + copying;
+        if (excess < least) {
+            elsewhere = loading > copying ? "under input-stall" : "under transfer-bound";
             continue;
+        }
         worst = excess > stake.worst_ns ? turn : worst;
         stake_add(&stake, excess, 0, iteration_event(judge->analysis, turn->scope), turn->scope->start,
                   turn->end);
@@ -148,8 +154,7 @@ static SpanArray find_slow_iterations(Judge *judge, const Turns *turns, bool inp
         report_slow_iterations(judge, &stake, worst, typical, turns->count);
     } else {
         give_outcome(judge, FINDING_SLOW_ITERATION,
-                     stalled ? OUTCOME_COUNTED_ELSEWHERE : OUTCOME_NOTHING_FOUND,
-                     stalled ? "under input-stall" : "");
+                     *elsewhere ? OUTCOME_COUNTED_ELSEWHERE : OUTCOME_NOTHING_FOUND, elsewhere);
         slow.count = 0;
     }
     stake_free(&stake);
@@ -221,20 +226,10 @@ static void gather_slow_calls(const Judge *judge, int64_t least_ns, Stake *stake
     }
 }
 
-static int64_t typical_repeat_ns(const Judge *judge) {
-    const Analysis *analysis = judge->analysis;
-    if (analysis->outline.main_loop != NO_ID) {
-        const Loop *loop = &analysis->loops.items[analysis->outline.main_loop];
-        return MAX(MAX(loop->median_ns, loop->gpu_median_ns), 0);
-    }
-    uint32_t network = analysis->outline.main_network;
-    return network == NO_ID ? 0 : analysis->networks.items[network].median_ns;
-}
-
 void judge_setup(Judge *judge) {
     const Analysis *analysis = judge->analysis;
     const int64_t *limits = judge->inquiry->rules->limits;
-    int64_t repeat_ns = typical_repeat_ns(judge), run_ns = analysis->trace->run.duration_ns;
+    int64_t repeat_ns = judge->subject.typical_ns, run_ns = analysis->trace->run.duration_ns;
     int64_t least_ns = limits[LIMIT_SETUP_MS] * 1000000;
     Stake stake = {0};
     if (repeat_ns && judge->subject.thread != NO_ID)

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 Phrase say_name(const Judge *judge, StringId name) {
     enum { WIDEST = 60 };
@@ -44,11 +45,31 @@ Phrase say_count(int64_t count, const char *one, const char *many) {
 }
 
 StringId operation_purpose(const Analysis *analysis, uint32_t operation) {
-    uint32_t launch = analysis->links[operation].parent;
-    uint32_t caller = launch == NO_ID ? NO_ID : analysis->links[launch].parent;
+    uint32_t caller = launching_range(analysis, operation);
     const Label *label = analysis_label(analysis, operation);
     if (caller != NO_ID && analysis_event(analysis, caller)->kind == EVENT_OPERATOR &&
         analysis_label(analysis, caller)->layer != NO_ID)
         return analysis_label(analysis, caller)->title;
     return label->layer == NO_ID ? label->title : analysis->layers.items[label->layer].type;
+}
+
+Phrase say_part(const Share *share, const Stake *stake) {
+    Phrase phrase = {"all"};
+    if (share->ns < stake->ns)
+        snprintf(phrase.text, sizeof phrase.text, "%s", format_duration(share->ns).text);
+    return phrase;
+}
+
+StringId family_name(const Analysis *analysis, uint32_t event) {
+    const Label *label = analysis_label(analysis, event);
+    const char *title = trace_text(analysis->trace, label->title);
+    size_t whole = strlen(title), stem = whole;
+    while (stem && title[stem - 1] >= '0' && title[stem - 1] <= '9')
+        stem--;
+    if (label->kind != EVENT_RANGE || stem == whole || stem < 2 || !strchr(" #=", title[stem - 1]))
+        return label->kind == EVENT_OPERATOR ? label->name : label->title;
+    char *name = memory_format("%.*s*", (int)stem, title);
+    StringId id = trace_string(analysis->trace, name);
+    free(name);
+    return id;
 }
