@@ -184,5 +184,5 @@ findings:
   setup_iterations: 10
   setup_ms: 10
   # An iteration is slow from this percentage of the median, and this much over it.
-  slow_iteration_percent: 115
+  slow_iteration_percent: 110
   slow_iteration_us: 1000

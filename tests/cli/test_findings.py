@@ -275,7 +275,7 @@ def test_a_slow_iteration_is_named_and_sized(extra, name):
 
 
 def test_a_little_slower_is_not_slow():
-    assert stakes(judge(with_one_slow_step(lambda j: j.host(1400, "log")))) == {}
+    assert stakes(judge(with_one_slow_step(lambda j: j.host(900, "log")))) == {}
 
 
 def test_a_stall_that_the_queue_hides_costs_nothing():

@@ -59,7 +59,7 @@ static bool extend_chain(Kernels *kernels, uint32_t id, int64_t ns) {
 
 static int64_t blocks_of(const Analysis *analysis, uint32_t kernel) {
     const uint32_t *grid = trace_event_detail(analysis->trace, analysis_event(analysis, kernel))->grid;
-    enum { PLENTY = 1 << 20 };
+    enum { PLENTY = 1 << 16 };
     return (int64_t)MIN(grid[0], PLENTY) * MIN(grid[1], PLENTY) * MIN(grid[2], PLENTY);
 }
 
@@ -87,7 +87,7 @@ static void judge_kernel(Kernels *kernels, uint32_t id, int64_t ns, bool alone) 
     const int64_t *limits = judge->inquiry->rules->limits;
     const Event *event = analysis_event(analysis, id);
     StringId title = analysis_label(analysis, id)->title;
-    int64_t blocks = blocks_of(analysis, id), room = CLAMP(device_of(judge)->multiprocessors, 0, 1 << 20);
+    int64_t blocks = blocks_of(analysis, id), room = CLAMP(device_of(judge)->multiprocessors, 0, 1 << 15);
     kernels->compute_ns += ns;
     kernels->gridless_ns += blocks ? 0 : ns;
     bool is_layout = converts_layout(judge, id);

@@ -149,7 +149,7 @@ static SpanArray find_slow_iterations(Judge *judge, const Turns *turns, bool inp
     }
     /* Where many are slow, that is how the loop runs, and the other rules should see them. */
     bool rare = slow.count <= MAX(turns->count / 4, 1);
-    bool matters = stake.worst_ns >= median || stake.ns >= window_ns(judge) / 100;
+    bool matters = stake.worst_ns >= median || stake.ns >= window_ns(judge) / 500;
     if (slow.count && rare && matters) {
         report_slow_iterations(judge, &stake, worst, typical, turns->count);
     } else {
