@@ -145,7 +145,7 @@ categories:
        "*::stack", "*::split*", "*CatArray*", "*concat*", "*::*pad*", "*Pad[123]d", "*embedding*", "*index*select*",
        "*::index*", "*gather*", "*scatter*", "Slice", "Split", "Pad", "Expand", "Tile", "Shape"]
   - reduction:
-      ["*reduce*", "*reduction*", "triton_red_*", "triton_per_*", "*::sum", "*::mean", "*::max", "*::min",
+      ["*reduce*", "*reduction*", "triton_red_*", "triton_per_*", "*::sum", "*::mean", "Mean", "*::max", "*::min",
        "*::amax", "*::amin", "*::argmax", "*::argmin", "*::var*", "*::std*", "*::*norm", "*::all", "*::any",
        "*cumsum*", "*topk*", "*sort*", "*DeviceScan*", "*loss*", "*Criterion*"]
   - elementwise:

@@ -170,7 +170,8 @@ static void open_loop_or_iteration(Walker *walker, uint32_t id, const Meaning *m
     open_range(walker, STACK_ITERATIONS, id, meaning, add_scope(walker, SCOPE_ITERATION, id, loop));
     label->flags |= FLAG_ITERATION;
     if (label->flags & FLAG_INFERRED)
-        walker->analysis->loops.items[loop].inferred = label->flags & FLAG_BLOCK ? LOOP_OF_BLOCKS : LOOP_OF_STEPS;
+        walker->analysis->loops.items[loop].inferred =
+            label->flags & FLAG_BLOCK ? LOOP_OF_BLOCKS : LOOP_OF_STEPS;
 }
 
 /* Every layer range is labelled a leaf at first, and the one around it loses that. */

@@ -23,8 +23,9 @@ static void classify(Meanings *meanings, Layer *layer, const char *previous_name
     uint32_t detail = trace_detail(trace, &(Detail){.domain = trace_string(trace, "TensorRT")});
     const Meaning *meaning =
         meaning_of(meanings, &(Event){.kind = EVENT_RANGE, .name = layer->name, .detail = detail});
+    bool says_more = layer->type && layer->type != meaning->layer_type;
     uint32_t category =
-        layer->type ? rules_classify(meanings->rules, RULE_CATEGORY, trace_text(trace, layer->type)) : NO_ID;
+        says_more ? rules_classify(meanings->rules, RULE_CATEGORY, trace_text(trace, layer->type)) : NO_ID;
     layer->category = category != NO_ID ? category : layer->on_dla ? CATEGORY_OTHER : meaning->category;
     if (!layer->type)
         layer->type = meaning->layer_type ? meaning->layer_type : layer->name;

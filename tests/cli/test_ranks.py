@@ -113,7 +113,10 @@ def assert_survives_import(path):
 
 def test_importing_a_profile_changes_nothing():
     unlaunched = training_steps(3).gpu("stray", 9000, 9001, correlation=999)
-    for source in (SYNTHETIC, unlaunched.save()):
+    Path("layers.json").write_text(
+        '[{"count": 2}, {"name": "Conv_0 + Relu_1", "timeMs": 3, "averageMs": 1.5}]'
+    )
+    for source in (SYNTHETIC, "layers.json", unlaunched.save()):
         dlperf("import", "-o", "once.dlperf", source)
         assert_survives_import("once.dlperf")
     assert anomalies(report("again.dlperf")) == {"no-launch": 1}
@@ -128,7 +131,9 @@ def test_a_damaged_profile_among_the_inputs_is_an_error_and_saves_nothing():
 
 
 def test_real_ranks(corpus):
-    said = dlperf("import", "-o", "job.dlperf", *(corpus / f"kineto/dlrm-rank{r}.json" for r in (0, 1))).stderr
+    said = dlperf(
+        "import", "-o", "job.dlperf", *(corpus / f"kineto/dlrm-rank{r}.json" for r in (0, 1))
+    ).stderr
     document = report("job.dlperf")
     assert "2 ranks; clocks: within 3.00 µs" in said
     assert clocks(document) == [("reference", 0, 0), ("matched", 0, 3 * US)]

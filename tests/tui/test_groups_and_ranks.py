@@ -18,7 +18,9 @@ def test_a_call_shows_its_iterations_phases_and_an_iteration_each_layers_backwar
     assert re.search(r"Its iteration.*forward 30%.*backward 60%.*optimizer 8%", call)
     assert ("Linear", "10.0 µs") in listed(call)
     assert ("Linear", "20.0 µs") in listed(play(path, "size=120x40 2 o")), "all calls are forward only"
-    assert re.search(r"Linear_0 +Linear +1 +30.0 µs +50.0 µs +75.0% +20.0 µs", play(path, "size=120x40 2 o o"))
+    assert re.search(
+        r"Linear_0 +Linear +1 +30.0 µs +50.0 µs +75.0% +20.0 µs", play(path, "size=120x40 2 o o")
+    )
 
 
 def test_grouping_by_module_kernel_and_phase():
@@ -28,7 +30,11 @@ def test_grouping_by_module_kernel_and_phase():
         return listed(play(path, "size=120x40 2 o o", keys))
 
     assert grouped("b b") == [("Net_0", "36.0 µs"), ("(no module)", "4.00 µs")]
-    assert grouped("b b Enter") == [("Linear_0", "30.0 µs"), ("ReLU_0", "6.00 µs"), ("Net_0 (own time)", "0 ns")]
+    assert grouped("b b Enter") == [
+        ("Linear_0", "30.0 µs"),
+        ("ReLU_0", "6.00 µs"),
+        ("Net_0 (own time)", "0 ns"),
+    ]
     assert grouped("b b Enter Enter") == [("mm (backward)", "20.0 µs"), ("gemm", "10.0 µs")]
     assert grouped("b b b")[:2] == [("mm", "20.0 µs"), ("gemm", "10.0 µs")]
     assert grouped("b b b Enter") == [("Linear_0 (backward)", "20.0 µs")]
@@ -38,7 +44,9 @@ def test_grouping_by_module_kernel_and_phase():
 
 def test_flat_layers_are_grouped_by_their_paths_and_empty_groupings_are_skipped():
     trace = Trace().range("predict:net", 0, 100)
-    trace.range("layer:Conv:encoder.0", 0, 10).range("layer:Conv:encoder.1", 10, 30).range("layer:FC:head", 30, 35)
+    trace.range("layer:Conv:encoder.0", 0, 10).range("layer:Conv:encoder.1", 10, 30).range(
+        "layer:FC:head", 30, 35
+    )
     path = trace.save()
     assert listed(play(path, "2 b b")) == [("encoder", "30.0 µs"), ("head", "5.00 µs")]
     assert play(path, "2 b b b") == play(path, "2")

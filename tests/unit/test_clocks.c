@@ -20,8 +20,9 @@ static void seeded_offsets_are_found_to_within_the_jitter(void **state) {
             time += 1000000 + random_below(&seed, 200000);
             for (int64_t side = 0; side < 2; side++)
                 if (i >= missed[side] && i < count - missed[2 + side])
-                    array_push(&sides[side], (Collective){time + side * offset + random_below(&seed, JITTER_NS),
-                                                          1 + (i % 5 == 0)});
+                    array_push(&sides[side],
+                               (Collective){time + side * offset + random_below(&seed, JITTER_NS),
+                                            1 + (i % 5 == 0)});
         }
         ClockMatch match = match_clocks(&sides[0], &sides[1]);
         assert_int_equal(match.pairs, count - MAX(missed[0], missed[1]) - MAX(missed[2], missed[3]));

@@ -36,8 +36,12 @@ static void add(Job *job, EventKind kind, const char *domain, const char *name, 
 
 static void launch(Job *job, int64_t at, int64_t kernel_ns) {
     Trace *trace = &job->trace;
-    Event call = {at, at + 1, trace_string(trace, "cuLaunchKernel"), .correlation = ++job->launches,
-                  .kind = EVENT_DRIVER, .flags = FLAG_CORRELATED};
+    Event call = {at,
+                  at + 1,
+                  trace_string(trace, "cuLaunchKernel"),
+                  .correlation = ++job->launches,
+                  .kind = EVENT_DRIVER,
+                  .flags = FLAG_CORRELATED};
     trace_add(trace, call);
     uint32_t stream = trace_stream(trace, 0, trace_device(trace, 0, 0, 0), 0, 7);
     trace_add(trace, (Event){at + 5000, at + 5000 + kernel_ns, trace_string(trace, "kernel"),

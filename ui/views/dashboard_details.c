@@ -55,7 +55,8 @@ static double share_of(const Dashboard *dashboard, const Node *node) {
 }
 
 static void draw_node_row(const Dashboard *dashboard, Pen pen, const Node *node) {
-    const Layer *layer = node->kind == NODE_LAYER ? profile_layer(dashboard->profile, node->layer) : NULL;
+    bool has_layer = node->kind != NODE_OPERATION && node->layer != NO_ID;
+    const Layer *layer = has_layer ? profile_layer(dashboard->profile, node->layer) : NULL;
     bool is_kernel = node->kind == NODE_OPERATION, in_weight = !is_kernel || dashboard_shows_gpu(dashboard);
     bool has_type = layer && layer->type != layer->name && layer->source != SOURCE_KERNEL;
     Buffer title = {0};

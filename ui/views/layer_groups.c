@@ -85,6 +85,7 @@ static Node branch_node(const Hierarchy *hierarchy, const Branch *branch) {
     array_each (inner, &branch->inner)
         group_add(&group, branch_node(hierarchy, &hierarchy->branches.items[*inner]));
     group_finish(&group);
+    group.layer = branch->level.layer;
     if (branch->own) {
         group.calls = branch->own->calls;
         group.place = branch->own->place;
