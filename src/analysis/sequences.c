@@ -99,6 +99,8 @@ static int by_key_and_start(const void *left, const void *right) {
 /* Every operator shows the counter, and the one that makes a node raises it. So on each thread the last
  * operator with a number is the maker. Gives those that came before the node, latest first. */
 static size_t find_candidates(const Linker *linker, uint32_t node, uint32_t candidates[MOST_CANDIDATES]) {
+    if (!linker->operators.count)
+        return 0;
     const Operator wanted = entry_for(linker->analysis, node);
     size_t end = array_count_before(&linker->operators, &wanted, by_key_and_start), count = 0;
     for (size_t i = end; i-- && end - i <= MOST_CANDIDATES && linker->operators.items[i].key == wanted.key;) {

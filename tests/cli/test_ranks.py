@@ -58,7 +58,7 @@ def test_the_table_of_ranks_follows_the_focus():
 @pytest.mark.parametrize("ahead", [-2_000, 37_000_000, -EPOCH + 90_000_000])
 @pytest.mark.parametrize("collective", ["ncclAllReduce", "gloo:all_reduce"])
 def test_a_wrong_clock_is_moved_by_the_ends_of_collectives(ahead, collective):
-    late_start = rank_trace(1, ahead, range(2, 10), "b", collective)
+    late_start = rank_trace(1, ahead, 2, "b", collective)
     said, document = merge(rank_trace(0, host="a", collective=collective), late_start)
     assert clocks(document) == [("reference", 0, 0), ("matched", -(ahead + 1) * US, US)]
     assert "within 1.00 µs by the ends of collectives, after shifts of up to" in said
