@@ -1,6 +1,7 @@
 """Records Python programs that use the real frameworks. A recording costs seconds, so tests share them."""
 
 import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -8,11 +9,12 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from support import PROGRAM, report
+from support import PROGRAM, ROOT, report
 
 PROGRAMS = Path(__file__).parent / "programs"
+EXAMPLES = ROOT / "examples/python"
 # The same on a machine with a GPU as on one without, and the same sums in every run.
-ENVIRONMENT = {"CUDA_VISIBLE_DEVICES": "", "OMP_NUM_THREADS": "1"}
+ENVIRONMENT = {"CUDA_VISIBLE_DEVICES": "", "OMP_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": ""}
 
 
 @dataclass
@@ -50,3 +52,15 @@ def record_python(folder, *arguments, options=(), env=None):
     path = folder / "run.dlperf"
     result = run_in(folder, PROGRAM, "run", "-o", path, "--no-tui", *options, sys.executable, *arguments, env=env)
     return Recorded(path, result.stdout, result.stderr, report(path))
+
+
+def record_and_compare(folder, program, env=None):
+    """Records a program, and checks that it prints just what it does on its own."""
+    alone = run_in(folder, sys.executable, program)
+    recorded = record_python(folder, program, env=env)
+    assert alone.stdout
+    assert recorded.stdout == alone.stdout
+    # Frameworks stamp their log lines, so only the warnings can be compared.
+    warnings = [re.findall(r"\w+Warning: .*", text) for text in (recorded.stderr, alone.stderr)]
+    assert warnings[0] == warnings[1]
+    return recorded

@@ -35,5 +35,6 @@ def install(dynamo: Any) -> None:
                 if isinstance(value, (type, FunctionType)) and value.__module__ == name:
                     for code in code_in(value):
                         dynamo.eval_frame.skip_code(code)
-    if hasattr(dynamo, "on_compile_start"):
-        dynamo.on_compile_start(explain)
+    # Unlike a compile callback, this outlasts torch.compiler.reset().
+    if hasattr(dynamo.convert_frame, "register_bytecode_hook"):
+        dynamo.convert_frame.register_bytecode_hook(explain)

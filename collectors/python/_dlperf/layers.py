@@ -78,7 +78,7 @@ def type_of(module: Any) -> str:
 
 
 def is_script(module: Any) -> bool:
-    return isinstance(module, sys.modules["torch"].jit.ScriptModule)
+    return isinstance(module, getattr(sys.modules.get("torch.jit"), "ScriptModule", ()))
 
 
 def count_parameters(module: Any) -> int | None:

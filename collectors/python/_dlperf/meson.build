@@ -8,6 +8,7 @@ foreach module : [
   'onnx_model',
   'onnx_runtime',
   'operators',
+  'patching',
   'pytorch',
   'spool',
   'steps',

@@ -27,7 +27,7 @@ def install(torch: Any) -> None:
     compiler = getattr(torch, "compiler", None)
     is_compiling = getattr(compiler, "is_compiling", None) or getattr(torch._utils, "is_compiling", never)
     dynamo_is_tracing = getattr(compiler, "is_dynamo_compiling", is_compiling)
-    jit_is_tracing = torch._C._get_tracing_state
+    jit_is_tracing = getattr(torch._C, "_get_tracing_state", never)
     is_grad_enabled = torch.is_grad_enabled
     next_node = getattr(torch._C._autograd, "_get_sequence_nr", int)
     backward_pass_id = getattr(torch._C, "_current_graph_task_id", lambda: -1)
@@ -57,8 +57,10 @@ def install(torch: Any) -> None:
     def enter(state: ThreadState, module: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Layer | None:
         """None if the call gets no range."""
         caller = state.layer
+        if not spool.recording or (outermost_only if caller else state.loading):
+            return None
         # A module that is being traced runs for the tracer's sake, and tracers see every use of a tensor.
-        if not spool.recording or (caller and outermost_only) or is_compiling() or jit_is_tracing():
+        if is_compiling() or jit_is_tracing():
             return None
         layer = known.get(id(module)) or layers.discover(module, caller)
         if layer is caller and layers.wrapped(layer.watch[0]() if layer.watch else module) is not None:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import functools
 import sys
-from collections.abc import Callable
 from typing import Any
 
 from . import LEVEL, spool
+from .patching import call_before
 from .threads import ThreadState, this_thread
 
 wanted = LEVEL == "operators"
@@ -32,9 +31,15 @@ def start(state: ThreadState) -> None:
         spool.note("no-operators", "--ops needs a build of PyTorch with CUDA, even to record on the CPU.")
 
 
-def make_way(takes_cupti: bool) -> None:
+def stop() -> None:
     global wanted
-    state = this_thread.state
+    wanted = False
+    if this_thread.state.operators:
+        this_thread.state.operators = False
+        sys.modules["torch"].autograd._disable_profiler()
+
+
+def make_way(takes_cupti: bool) -> None:
     if takes_cupti:
         spool.note(
             "torch-profiler",
@@ -43,29 +48,12 @@ def make_way(takes_cupti: bool) -> None:
         )
     elif wanted:
         spool.note("operators-ended", "--ops ended when the program started a PyTorch profiler of its own.")
-    wanted = False
-    if state.operators:
-        state.operators = False
-        sys.modules["torch"].autograd._disable_profiler()
-
-
-def watch(module: Any, name: str, takes_cupti: bool) -> None:
-    original: Callable[..., Any] | None = getattr(module, name, None)
-    if original is None:
-        return
-
-    def watched(*args: Any, **kwargs: Any) -> Any:
-        try:
-            make_way(takes_cupti)
-        except Exception as error:
-            spool.fault(error)
-        return original(*args, **kwargs)
-
-    setattr(module, name, functools.update_wrapper(watched, original))
+    stop()
 
 
 def install(torch: Any) -> None:
-    watch(torch.autograd.profiler, "_prepare_profiler", takes_cupti=True)
-    watch(torch.autograd.profiler, "_enable_profiler", takes_cupti=False)
-    watch(sys.modules.get("torch.autograd.profiler_legacy"), "_enable_profiler_legacy", takes_cupti=False)
+    call_before(torch.autograd.profiler, "_prepare_profiler", lambda: make_way(takes_cupti=True))
+    call_before(torch.autograd.profiler, "_enable_profiler", lambda: make_way(takes_cupti=False))
+    legacy = sys.modules.get("torch.autograd.profiler_legacy")
+    call_before(legacy, "_enable_profiler_legacy", lambda: make_way(takes_cupti=False))
     start(this_thread.state)

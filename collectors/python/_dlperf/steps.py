@@ -50,6 +50,7 @@ def training_forward_begins(state: ThreadState) -> None:
 
 def enter(state: ThreadState, annotation: Any) -> None:
     if annotation.name.startswith(LOADER):
+        state.loading += 1
         begin_iteration(state)
     if not state.operators:  # which include annotations
         state.annotations.append(id(annotation))
@@ -66,8 +67,10 @@ def leave(state: ThreadState, annotation: Any, error: Any, caller: Any) -> None:
         if not is_inside_step(caller) and leader.is_or_becomes(id(optimizer)):
             state.has_trained, state.in_iteration = False, True
             spool.end_iteration()
-    elif error is StopIteration and annotation.name.startswith(LOADER) and not state.has_trained:
-        state.in_iteration = False  # what comes between epochs, such as validation, is in no iteration
+    elif annotation.name.startswith(LOADER):
+        state.loading -= 1
+        if error is StopIteration and not state.has_trained:
+            state.in_iteration = False  # what comes between epochs, such as validation, is in no iteration
 
 
 def is_inside_step(step: Any) -> bool:

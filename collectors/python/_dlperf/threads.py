@@ -19,6 +19,7 @@ class ThreadState:
         self.sequence = [0]
         self.owners = [NO_LAYER]
         self.annotations: list[int] = []  # the ids of the open record_function objects
+        self.loading = 0  # data loaders that are fetching; their transforms are modules, but not networks
         self.in_iteration = False
         self.has_trained = False  # a network has run with gradients since the last optimizer step
         self.operators: bool | None = None  # whether they are being recorded; None until that is tried

@@ -48,7 +48,7 @@ class Broken(Block):
 
 def compiling():
     def backend(graph, _):
-        print("graph", [(node.op, str(node.target)) for node in graph.graph.nodes])
+        print("graph", [(node.op, getattr(node.target, "__name__", node.target)) for node in graph.graph.nodes])
         return graph.forward
 
     whole = torch.compile(block("Compiled"), backend=backend, fullgraph=True)
@@ -79,10 +79,10 @@ class Annotated(Block):
 def tracing():
     for strict in (False, True):
         program = torch.export.export(block("Exported"), (X,), strict=strict)
-        print(program.graph, [node.meta.get("nn_module_stack") for node in program.graph.nodes])
+        print(program.graph, [list(node.meta.get("nn_module_stack", {}).values()) for node in program.graph.nodes])
     print(torch.fx.symbolic_trace(block("Symbolic")).code)
-    traced = torch.jit.trace(block("Traced"), X, check_trace=False)
-    scripted = torch.jit.script(Annotated())
+    traced = torch.jit._trace.trace(block("Traced"), X, check_trace=False)
+    scripted = torch.jit._script.script(Annotated())
     print(traced.code, scripted.code)
     show("scripts", traced(X), scripted(X))
 
@@ -119,7 +119,11 @@ def raising():
 def threading_():
     model, results = block("Threaded"), {}
     together = threading.Barrier(3)
-    model.act.register_forward_pre_hook(lambda *_: together.wait() and None or None)
+
+    def meet(*_):
+        together.wait()
+
+    model.act.register_forward_pre_hook(meet)
     threads = [threading.Thread(target=lambda i=i: results.update({i: model(X * i)})) for i in range(3)]
     for thread in threads:
         thread.start()
@@ -132,6 +136,7 @@ def loading():
     transform = block("InWorker").requires_grad_(False)
     collate = lambda rows: transform(torch.stack(rows))  # noqa: E731
     show("workers", *DataLoader(X, num_workers=1, collate_fn=collate, multiprocessing_context="fork"))
+    show("no workers", *DataLoader(X, collate_fn=collate))
 
 
 class Odd(nn.Module):
@@ -142,7 +147,7 @@ class Odd(nn.Module):
         self.lazy = nn.LazyLinear(3)
         self.more = nn.ModuleList()
 
-    def forward(self, *, module, self_=None):
+    def forward(self, *, module):
         for layer in self.more:
             module = layer(module)
         return nn.Softmax(dim=1)(self.lazy(module))

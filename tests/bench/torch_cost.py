@@ -1,0 +1,89 @@
+"""Measures what the PyTorch hook costs, and how well it agrees with torch.profiler.
+
+    .deps/frameworks/bin/python tests/bench/torch_cost.py
+
+Each figure compares calls with and without the hook, which alternate in one recorded process.
+"""
+
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parent.parent))
+from support import PROGRAM, report
+
+RESNET_PAIRS, PROFILED_RUNS = 60, 20
+# The operator that each type of layer calls.
+OPERATORS = {"aten::conv2d": "Conv2d", "aten::batch_norm": "BatchNorm2d", "aten::max_pool2d": "MaxPool2d",
+             "aten::relu_": "ReLU", "aten::linear": "Linear", "aten::adaptive_avg_pool2d": "AdaptiveAvgPool2d"}
+
+
+def paired_times(torch, work, pairs):
+    """CPU nanoseconds of `work` without the hook and with it."""
+    places = [(torch.nn.Module, "__call__"), (torch.autograd, "_engine_run_backward")]
+    hooked = [getattr(*place) for place in places]
+    times = {False: [], True: []}
+    for turn in range(2 * pairs + 2):
+        with_hook = turn % 4 in (1, 2)  # each goes first as often as the other
+        for place, function in zip(places, hooked, strict=True):
+            setattr(*place, function if with_hook else function.__wrapped__)
+        start = time.thread_time_ns()
+        work()
+        times[with_hook].append(time.thread_time_ns() - start)
+    for place, function in zip(places, hooked, strict=True):
+        setattr(*place, function)
+    return times[False][1:], times[True][1:]
+
+
+def print_cost(title, times, module_calls):
+    added = statistics.median(hooked - plain for plain, hooked in zip(*times, strict=True))
+    plain = statistics.median(times[0])
+    print(f"{title}: {plain / 1e6:.2f} ms, {added / plain:+.2%}, {added / module_calls / 1e3:+.2f} µs a module call")
+
+
+def measure(output):
+    import torch
+    import torchvision
+
+    torch.set_num_threads(1)
+    empty = torch.nn.Sequential(*(torch.nn.Identity() for _ in range(999)))
+    small = torch.nn.Sequential(*(torch.nn.Linear(4, 4) for _ in range(99)))
+    resnet, image, vector = torchvision.models.resnet18().eval(), torch.randn(1, 3, 224, 224), torch.ones(1, 4)
+    with torch.no_grad():
+        print_cost("Empty modules", paired_times(torch, lambda: empty(vector), 200), 1000)
+        print_cost("ResNet-18", paired_times(torch, lambda: resnet(image), RESNET_PAIRS), 75)
+    print_cost("Training tiny layers", paired_times(torch, lambda: small(vector).sum().backward(), 100), 100)
+
+    # Both time the same calls, so the machine's noise cancels. The class gives them a network of their own.
+    resnet = torchvision.models.resnet18().eval()
+    resnet.__class__ = type("Compared", (type(resnet),), {})
+    with torch.no_grad(), torch.profiler.profile() as profiler:
+        for _ in range(PROFILED_RUNS):
+            resnet(image)
+    totals = {OPERATORS[row.key]: row.cpu_time_total * 1e3 for row in profiler.key_averages() if row.key in OPERATORS}
+    Path(output).write_text(json.dumps(totals))
+
+
+def compare():
+    with tempfile.TemporaryDirectory() as folder:
+        profile, output = Path(folder, "run.dlperf"), Path(folder, "torch.json")
+        command = [PROGRAM, "run", "--no-tui", "-o", profile, sys.executable, __file__, output]
+        result = subprocess.run(command, stderr=subprocess.PIPE, text=True, check=False)
+        if result.returncode:
+            sys.exit(result.stderr)
+        theirs, ours = json.loads(output.read_text()), Counter()
+        for layer in report(profile)["layers"]:
+            if layer["network"] == "Compared":
+                ours[layer["type"]] += layer["cpu_ns"]
+    for kind, time_ns in ours.most_common():
+        if kind in theirs:
+            print(f"{kind}: {time_ns / ours.total():.1%} of the run, {time_ns / theirs[kind] - 1:+.1%} on torch.profiler")
+
+
+if __name__ == "__main__":
+    measure(sys.argv[1]) if sys.argv[1:] else compare()
