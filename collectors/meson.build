@@ -93,6 +93,7 @@ collector_sources = collector_decoder_sources + files(
   'nvtx/open_ranges.c',
   'nvtx/ranges.c',
   'python/bridge.c',
+  'python/builtins.c',
 )
 # The core header goes first, as the extension's may be that of another NVTX on the system.
 has_nvtx_payloads = cc.has_header_symbol(

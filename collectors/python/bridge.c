@@ -7,7 +7,7 @@
 #include "nvtx/ranges.h"
 
 static const void *domains[PYTHON_DOMAIN_COUNT];
-static _Thread_local bool in_backward_range, iteration_counts;
+static _Thread_local bool iteration_counts;
 
 int dlperf_python_start(void) {
     for (int domain = 0; domain < PYTHON_DOMAIN_COUNT; domain++)
@@ -26,20 +26,6 @@ void dlperf_python_push(PythonDomain domain, const char *name) {
 
 void dlperf_python_pop(PythonDomain domain) {
     range_pop(domains[domain]);
-}
-
-void dlperf_python_begin_backward(const char *name, void *gradients) {
-    dlperf_python_end_backward(gradients, NULL);
-    dlperf_python_push(PYTHON_BACKWARD, name);
-    in_backward_range = true;
-}
-
-void dlperf_python_end_backward(void *input_gradients, void *output_gradients) {
-    (void)input_gradients;
-    (void)output_gradients;
-    if (in_backward_range)
-        dlperf_python_pop(PYTHON_BACKWARD);
-    in_backward_range = false;
 }
 
 void dlperf_python_begin_iteration(void) {

@@ -11,10 +11,8 @@ ENTRY_POINT int dlperf_python_window_is_open(void);
 ENTRY_POINT void dlperf_python_push(PythonDomain domain, const char *name);
 ENTRY_POINT void dlperf_python_pop(PythonDomain domain);
 
-/* Hooks of autograd nodes, which pass gradients that are ignored. A thread has at most one such range open:
- * beginning one ends the last, and ending none does nothing. */
-ENTRY_POINT void dlperf_python_begin_backward(const char *name, void *gradients);
-ENTRY_POINT void dlperf_python_end_backward(void *input_gradients, void *output_gradients);
+/* A new reference to a function of builtins.c, or NULL. The second argument is Python's None. */
+ENTRY_POINT void *dlperf_python_builtin(const char *name, void *none_object);
 
 /* An iteration that is begun again starts over. Ending one begins the next. */
 ENTRY_POINT void dlperf_python_begin_iteration(void);

@@ -1,8 +1,8 @@
 """Credits backward work to its forward layer.
 
 A node's sequence number says which module made it. The engine runs nodes from the highest number down, so
-just before a backward pass each run of nodes of one layer gets a hook at either end. The hooks are the
-collector's own C functions, on whichever thread the engine uses, and leave the gradients alone.
+just before a backward pass the first of each run of nodes of one layer gets a hook. The hooks are the
+collector's own C functions, run on whichever thread the engine uses, and leave the gradients alone.
 """
 
 from __future__ import annotations
@@ -10,15 +10,19 @@ from __future__ import annotations
 import functools
 import sys
 from bisect import bisect_right
+from operator import itemgetter
 from typing import Any
 
 from . import spool
 from .spool import ANNOTATIONS
 from .threads import this_thread
 
-# The number of the nodes that add to .grad, which run as soon as they can. They get no range, because
-# distributed training reduces whole buckets of gradients from them.
+# The number of the nodes that add to .grad, which run as soon as they can.
 ACCUMULATION = 2**64 - 1
+# The nodes after these may be on another device, and so on another thread.
+COPIES = {"ToCopyBackward0", "CopyBackwards", "ScatterBackward", "GatherBackward", "BroadcastBackward"}
+
+begin_backward, end_backward = spool.builtin("begin_backward"), spool.builtin("end_backward")
 
 
 def graph_of(outputs: Any) -> list[tuple[int, bool, Any]]:
@@ -40,7 +44,7 @@ def graph_of(outputs: Any) -> list[tuple[int, bool, Any]]:
             if number == ACCUMULATION:
                 accumulates = True
         nodes.append((numbers[node], accumulates, node))
-    nodes.sort(key=lambda entry: entry[0], reverse=True)
+    nodes.sort(key=itemgetter(0), reverse=True)
     return nodes
 
 
@@ -48,13 +52,17 @@ def add_hooks(outputs: Any, skips_nodes: bool, handles: list[Any]) -> None:
     state = this_thread.state
     nodes = graph_of(outputs)
     owners = [state.owners[bisect_right(state.sequence, number) - 1] for number, _, _ in nodes]
-    begins = True
-    for (_, accumulates, node), owner, next_owner in zip(nodes, owners, [*owners[1:], None]):
-        if begins:
-            handles.append(node.register_prehook(functools.partial(spool.begin_backward, owner)))
-        begins = accumulates or skips_nodes or owner is not next_owner
-        if begins:
-            handles.append(node.register_hook(spool.end_backward))
+    # Distributed training reduces whole buckets of gradients from an accumulation, which is no layer's work.
+    distributed = sys.modules["torch"].distributed
+    reduces = distributed.is_available() and distributed.is_initialized()
+    current = None
+    for (_, accumulates, node), owner in zip(nodes, owners):
+        if owner is not current:
+            handles.append(node.register_prehook(functools.partial(begin_backward, owner)))
+            current = owner
+        if skips_nodes or node is nodes[-1][2] or (reduces if accumulates else type(node).__name__ in COPIES):
+            handles.append(node.register_hook(end_backward))
+            current = None
 
 
 def is_compiled() -> bool:
@@ -86,7 +94,7 @@ def install(torch: Any) -> None:
         try:
             return original(outputs, *args, **kwargs)
         finally:
-            spool.end_backward(None, None)  # of a node that raised
+            end_backward()  # of a node that raised
             spool.pop(ANNOTATIONS)
             for handle in handles:
                 handle.remove()

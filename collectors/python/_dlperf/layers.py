@@ -28,11 +28,11 @@ class Layer:
         self.path = path  # empty for a root
         self.parameters: int | None = None
         self.names: dict[Any, bytes] = {}  # by input shapes
-        self.network: str | None = None  # the one that `backward` names
+        self.network = ""  # the one that `backward` names
         self.backward = b""
         self.fuses = type(module).__name__ == "TransformerEncoderLayer"
         self.strangers: dict[type, Layer] = {}  # modules that it calls but does not hold, by class
-        self.watch: list[Any] = []
+        self.watch: list[Any] = []  # weak references to its module, after any wrappers around that
 
     def join(self, network: str) -> None:
         self.network = network
@@ -106,6 +106,14 @@ def explain_hidden_layers(module: Any) -> None:
             f"The layers inside TorchScript modules, such as {type_of(module)}, run outside Python and have "
             "no names; --ops shows their operators.",
         )
+
+
+def explain_fusion() -> None:
+    spool.note(
+        "fused-layers",
+        "PyTorch ran TransformerEncoderLayer as one fused operator, so the layers inside it have no names; "
+        "--ops shows its parts.",
+    )
 
 
 def register(module: Any, path: str, seen: set[int]) -> Layer:

@@ -11,7 +11,6 @@ from typing import Any
 
 from . import LEVEL, layers, operators, spool, steps
 from .layers import Layer
-from .spool import MODULES, pop, push
 from .threads import NO_LAYER, ThreadState, this_thread
 
 # Forward passes that no backward pass follows must not use up memory.
@@ -24,6 +23,8 @@ def never() -> bool:
 
 def install(torch: Any) -> None:
     original = torch.nn.Module.__call__
+    # Where the original does nothing else, taking its place saves a frame and keeps the stack as deep as ever.
+    only_dispatches = original.__code__.co_names == ("_compiled_call_impl", "_call_impl")
     compiler = getattr(torch, "compiler", None)
     is_compiling = getattr(compiler, "is_compiling", None) or getattr(torch._utils, "is_compiling", never)
     dynamo_is_tracing = getattr(compiler, "is_dynamo_compiling", is_compiling)
@@ -33,29 +34,20 @@ def install(torch: Any) -> None:
     backward_pass_id = getattr(torch._C, "_current_graph_task_id", lambda: -1)
     # The shape of a subclass may be symbolic, or cost a call of the program's own code.
     tensor, parameter = torch.Tensor, torch.nn.Parameter
-    known = layers.known
+    known, begin_module, end_module = layers.known, spool.builtin("begin_module"), spool.builtin("end_module")
     outermost_only = LEVEL == "networks"
 
     def begin_network(state: ThreadState, layer: Layer) -> None:
-        state.recomputing = backward_pass_id() != -1
-        state.network = layer.type
+        state.network = layer.type if backward_pass_id() == -1 else None
         if len(state.owners) > MOST_OWNERS:
             del state.sequence[1 : MOST_OWNERS // 2], state.owners[1 : MOST_OWNERS // 2]
-        if not state.recomputing:
+        if state.network:
             operators.start(state)
             if is_grad_enabled():
                 steps.training_forward_begins(state)
 
-    def range_name(layer: Layer, module: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bytes:
-        shapes = []
-        for value in (*args, *kwargs.values()) if kwargs else args:
-            if (type(value) is tensor or type(value) is parameter) and not value.is_nested:
-                shapes.append(value.shape)
-        key = tuple(shapes)
-        return layer.names.get(key) or layer.describe(module, key, shapes)
-
-    def enter(state: ThreadState, module: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Layer | None:
-        """None if the call gets no range."""
+    def find_layer(state: ThreadState, module: Any) -> Layer | None:
+        """Handles all but a known layer inside its usual network. None if the call gets no range."""
         caller = state.layer
         if not spool.recording or (outermost_only if caller else state.loading):
             return None
@@ -63,32 +55,21 @@ def install(torch: Any) -> None:
         if is_compiling() or jit_is_tracing():
             return None
         layer = known.get(id(module)) or layers.discover(module, caller)
-        if layer is caller and layers.wrapped(layer.watch[0]() if layer.watch else module) is not None:
+        if layer is caller and len(layer.watch) > 1:  # the model inside a wrapper
             return None
         if caller is None:
             begin_network(state, layer)
-        if layer.network is not state.network and not (state.recomputing and layer.network):
-            layer.join(state.network)
-        name = layer.backward if state.recomputing else range_name(layer, module, args, kwargs)
-        if is_grad_enabled():
-            state.sequence.append(next_node())
-            state.owners.append(layer.backward)
-        state.layer = state.last_entered = layer
-        push(MODULES, name)
+        if not layer.network or (state.network and layer.network is not state.network):
+            layer.join(state.network or layer.type)
         return layer
 
-    def leave(state: ThreadState, layer: Layer, caller: Layer | None) -> None:
-        pop(MODULES)
-        state.layer = caller
-        if is_grad_enabled():
-            state.sequence.append(next_node())
-            state.owners.append(caller.backward if caller else NO_LAYER)
-        elif layer.fuses and state.last_entered is layer and not outermost_only:
-            spool.note(
-                "fused-layers",
-                "PyTorch ran TransformerEncoderLayer as one fused operator, so the layers inside it have no "
-                "names; --ops shows its parts.",
-            )
+    def range_name(layer: Layer, module: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bytes:
+        shapes = []
+        for value in (*args, *kwargs.values()) if kwargs else args:
+            if (type(value) is tensor or type(value) is parameter) and not value.is_nested:
+                shapes.append(value.shape)
+        key = shapes[0] if len(shapes) == 1 else (None, *shapes)
+        return layer.names.get(key) or layer.describe(module, key, shapes)
 
     @functools.wraps(original)
     def call(self: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -96,19 +77,39 @@ def install(torch: Any) -> None:
             return original(self, *args, **kwargs)
         try:
             state = this_thread.state
-            caller = state.layer
-            layer = enter(state, self, args, kwargs)
+            caller, layer = state.layer, known.get(id(self))
+            if not caller or not layer or layer is caller or layer.network is not state.network or outermost_only:
+                layer = find_layer(state, self)
+            if layer and spool.recording:
+                if not state.network:
+                    name = layer.backward
+                elif len(args) == 1 and not kwargs and type(first := args[0]) is tensor and not first.is_nested:
+                    name = layer.names.get(first.shape) or range_name(layer, self, args, kwargs)
+                else:
+                    name = range_name(layer, self, args, kwargs)
+                if makes_nodes := is_grad_enabled():
+                    state.sequence.append(next_node())
+                    state.owners.append(layer.backward)
+                state.layer = state.last_entered = layer
+                begin_module(name)
+            else:
+                layer = None
         except Exception as error:
             spool.fault(error)
             layer = None
         if layer is None:
             return original(self, *args, **kwargs)
         try:
+            if only_dispatches and self._compiled_call_impl is None:
+                return self._call_impl(*args, **kwargs)
             return original(self, *args, **kwargs)
         finally:
-            try:
-                leave(state, layer, caller)
-            except Exception as error:
-                spool.fault(error)
+            end_module()
+            state.layer = caller
+            if makes_nodes:
+                state.sequence.append(next_node())
+                state.owners.append(caller.backward if caller else NO_LAYER)
+            elif layer.fuses and state.last_entered is layer and not outermost_only:
+                layers.explain_fusion()
 
     torch.nn.Module.__call__ = call

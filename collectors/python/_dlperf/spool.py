@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import os
 import traceback
+from collections.abc import Callable
 
 # PythonDomain in dlperf/spool_python.h. Each has its own stack of ranges in each thread.
 MODULES, ANNOTATIONS, BACKWARD, STEPS, ONNX_RUNTIME = range(5)
@@ -26,14 +27,20 @@ push = _function("push")
 pop = _function("pop")
 begin_iteration = _function("begin_iteration")
 end_iteration = _function("end_iteration")
-begin_backward = _function("begin_backward", ctypes.c_char_p, ctypes.py_object)
-end_backward = _function("end_backward", ctypes.py_object, ctypes.py_object)
 announce_node_file = _function("node_file", ctypes.c_char_p, ctypes.c_int64)
 _note = _function("note")
 window_is_open = library.dlperf_python_window_is_open
 
 recording = bool(library.dlperf_python_start())
 _noted: set[str] = set()
+
+
+def builtin(name: str) -> Callable[..., None]:
+    """A function of ../builtins.c."""
+    make = library.dlperf_python_builtin
+    make.argtypes, make.restype = (ctypes.c_char_p, ctypes.py_object), ctypes.py_object
+    function: Callable[..., None] = make(name.encode(), None)
+    return function
 
 
 def encode(text: str) -> bytes:

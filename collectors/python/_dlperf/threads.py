@@ -13,8 +13,8 @@ class ThreadState:
     def __init__(self) -> None:
         self.layer: Layer | None = None  # the innermost one running
         self.last_entered: Layer | None = None
-        self.network = ""  # the class of the outermost one
-        self.recomputing = False  # the outermost one was called by a backward pass
+        # The class of the outermost one, or None if a backward pass called that, to recompute a checkpoint.
+        self.network: str | None = None
         # Autograd numbers a thread's nodes as it makes them. Those from sequence[i] on belong to owners[i].
         self.sequence = [0]
         self.owners = [NO_LAYER]
