@@ -38,7 +38,8 @@ static bool push_named(PythonDomain domain, PythonObject *const *arguments, ptrd
     return name;
 }
 
-static PythonObject *begin_module(UNUSED PythonObject *self, PythonObject *const *arguments, ptrdiff_t count) {
+static PythonObject *begin_module(UNUSED PythonObject *self, PythonObject *const *arguments,
+                                  ptrdiff_t count) {
     return push_named(PYTHON_MODULES, arguments, count) ? none() : NULL;
 }
 
@@ -56,7 +57,8 @@ static void leave_backward_range(void) {
 
 /* These two are hooks of autograd nodes, and ignore the gradients that they are given. A thread has at most
  * one such range open: beginning one ends the last, and ending none does nothing. */
-static PythonObject *begin_backward(UNUSED PythonObject *self, PythonObject *const *arguments, ptrdiff_t count) {
+static PythonObject *begin_backward(UNUSED PythonObject *self, PythonObject *const *arguments,
+                                    ptrdiff_t count) {
     leave_backward_range();
     in_backward_range = push_named(PYTHON_BACKWARD, arguments, count);
     return in_backward_range ? none() : NULL;

@@ -208,7 +208,7 @@ typedef struct {
     uint32_t kind, device;
     int64_t peak, peak_time;
     StringId name;
-    uint32_t input; /* as in Device; inputs share only the counters of a device */
+    uint32_t input;  /* as in Device; inputs share only the counters of a device */
     uint32_t thread; /* from COUNTER_CPU_USE on, and the device is then NO_ID */
 } Counter;
 

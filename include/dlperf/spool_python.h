@@ -3,8 +3,8 @@
 
 #define SPOOL_PYTHON_VARIABLE "DLPERF_PYTHON"
 /* Marks in PYTHON_STEPS. An iteration lasts from the last of the first kind to one of the second. */
-#define SPOOL_ITERATION_BEGINS "begin"
-#define SPOOL_ITERATION_ENDS "end"
+#define SPOOL_ITERATION_BEGINS "iteration begins"
+#define SPOOL_ITERATION_ENDS "iteration ends"
 
 /* collectors/python/_dlperf/spool.py has the same numbers. */
 typedef enum {

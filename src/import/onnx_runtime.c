@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "import/json.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NODE_SUFFIX "_kernel_time"
 
 typedef struct {
@@ -16,17 +15,13 @@ typedef struct {
     Buffer name;
 } Profiler;
 
-static size_t mark_length(const Input *input) {
-    return text_after(input->window.items, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-}
-
 static bool recognises(const Input *input) {
     enum { FIRST_EVENTS_BYTES = 4096 };
     static const char *const own_names[] = {"\"model_loading_", "\"session_initialization\"",
                                             NODE_SUFFIX "\""};
     if (input->is_folder)
         return false;
-    const char *text = input->window.items + mark_length(input);
+    const char *text = input->window.items;
     text += strspn(text, " \t\r\n");
     for (size_t i = 0; *text == '[' && i < LENGTH(own_names); i++)
         if (memmem(text, strnlen(text, FIRST_EVENTS_BYTES), own_names[i], strlen(own_names[i])))
@@ -49,7 +44,7 @@ static void append_shapes(Profiler *profiler, const JsonValue *inputs) {
     const char *before = ", input = ";
     for (const JsonValue *input = json_first(inputs); input < json_end(inputs); input += input->size) {
         const JsonValue *shape = input->type == JSON_OBJECT && input->size > 2 ? json_first(input) + 1 : NULL;
-        if (!is_list(shape) || shape->size == 1)
+        if (!shape || shape->type != JSON_ARRAY || shape->size == 1)
             continue;
         buffer_printf(&profiler->name, "%s[", before);
         for (const JsonValue *size = json_first(shape); size < json_end(shape); size += size->size) {
@@ -140,7 +135,6 @@ static void read_event(Profiler *profiler, const JsonValue *object) {
 
 static void read_events(Profiler *profiler) {
     JsonStream *json = &profiler->json;
-    json->position = mark_length(json->input);
     profiler->is_cut = !json_accept(json, '[');
     while (!profiler->is_cut && !json_accept(json, ']')) {
         const JsonValue *object;

@@ -19,8 +19,14 @@ from support import PROGRAM, report
 
 RESNET_PAIRS, PROFILED_RUNS = 60, 20
 # The operator that each type of layer calls.
-OPERATORS = {"aten::conv2d": "Conv2d", "aten::batch_norm": "BatchNorm2d", "aten::max_pool2d": "MaxPool2d",
-             "aten::relu_": "ReLU", "aten::linear": "Linear", "aten::adaptive_avg_pool2d": "AdaptiveAvgPool2d"}
+OPERATORS = {
+    "aten::conv2d": "Conv2d",
+    "aten::batch_norm": "BatchNorm2d",
+    "aten::max_pool2d": "MaxPool2d",
+    "aten::relu_": "ReLU",
+    "aten::linear": "Linear",
+    "aten::adaptive_avg_pool2d": "AdaptiveAvgPool2d",
+}
 
 
 def paired_times(torch, work, pairs):
@@ -43,7 +49,9 @@ def paired_times(torch, work, pairs):
 def print_cost(title, times, module_calls):
     added = statistics.median(hooked - plain for plain, hooked in zip(*times, strict=True))
     plain = statistics.median(times[0])
-    print(f"{title}: {plain / 1e6:.2f} ms, {added / plain:+.2%}, {added / module_calls / 1e3:+.2f} µs a module call")
+    print(
+        f"{title}: {plain / 1e6:.2f} ms, {added / plain:+.2%}, {added / module_calls / 1e3:+.2f} µs a module call"
+    )
 
 
 def measure(output):
@@ -53,7 +61,11 @@ def measure(output):
     torch.set_num_threads(1)
     empty = torch.nn.Sequential(*(torch.nn.Identity() for _ in range(999)))
     small = torch.nn.Sequential(*(torch.nn.Linear(4, 4) for _ in range(99)))
-    resnet, image, vector = torchvision.models.resnet18().eval(), torch.randn(1, 3, 224, 224), torch.ones(1, 4)
+    resnet, image, vector = (
+        torchvision.models.resnet18().eval(),
+        torch.randn(1, 3, 224, 224),
+        torch.ones(1, 4),
+    )
     with torch.no_grad():
         print_cost("Empty modules", paired_times(torch, lambda: empty(vector), 200), 1000)
         print_cost("ResNet-18", paired_times(torch, lambda: resnet(image), RESNET_PAIRS), 75)
@@ -65,7 +77,11 @@ def measure(output):
     with torch.no_grad(), torch.profiler.profile() as profiler:
         for _ in range(PROFILED_RUNS):
             resnet(image)
-    totals = {OPERATORS[row.key]: row.cpu_time_total * 1e3 for row in profiler.key_averages() if row.key in OPERATORS}
+    totals = {
+        OPERATORS[row.key]: row.cpu_time_total * 1e3
+        for row in profiler.key_averages()
+        if row.key in OPERATORS
+    }
     Path(output).write_text(json.dumps(totals))
 
 
@@ -82,7 +98,9 @@ def compare():
                 ours[layer["type"]] += layer["cpu_ns"]
     for kind, time_ns in ours.most_common():
         if kind in theirs:
-            print(f"{kind}: {time_ns / ours.total():.1%} of the run, {time_ns / theirs[kind] - 1:+.1%} on torch.profiler")
+            print(
+                f"{kind}: {time_ns / ours.total():.1%} of the run, {time_ns / theirs[kind] - 1:+.1%} on torch.profiler"
+            )
 
 
 if __name__ == "__main__":

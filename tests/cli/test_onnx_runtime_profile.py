@@ -8,7 +8,16 @@ from support import anomalies, by_name, error_line, report
 
 
 def event(category, name, start, duration, **args):
-    return {"cat": category, "pid": 7, "tid": 7, "dur": duration, "ts": start, "ph": "X", "name": name, "args": args}
+    return {
+        "cat": category,
+        "pid": 7,
+        "tid": 7,
+        "dur": duration,
+        "ts": start,
+        "ph": "X",
+        "name": name,
+        "args": args,
+    }
 
 
 def run(start):
@@ -16,7 +25,9 @@ def run(start):
     cpu = {"provider": "CPUExecutionProvider"}
     return [
         event("Node", "/fc/Gemm:0_fence_before", start + 1, 0, op_name="Gemm"),
-        event("Node", "/fc/Gemm:0_kernel_time", start + 2, 30, op_name="Gemm", input_type_shape=shapes, **cpu),
+        event(
+            "Node", "/fc/Gemm:0_kernel_time", start + 2, 30, op_name="Gemm", input_type_shape=shapes, **cpu
+        ),
         event("Node", "relu_kernel_time", start + 40, 10, op_name="Relu", **cpu),
         event("Session", "SequentialExecutor::Execute", start + 1, 55),
         event("Session", "model_run", start, 80),
@@ -36,7 +47,12 @@ def test_runs_are_predict_calls_and_nodes_are_layers():
     assert document["profile"]["source"] == "onnxruntime"
     assert document["profile"]["complete"]
     (network,) = document["networks"]
-    assert (network["name"], network["calls"], network["median_ns"], network["efficiency"]) == ("model", 2, 80_000, 0.5)
+    assert (network["name"], network["calls"], network["median_ns"], network["efficiency"]) == (
+        "model",
+        2,
+        80_000,
+        0.5,
+    )
     keys = ("name", "type", "category", "calls", "cpu_ns", "shape", "provider", "parameters")
     assert [tuple(row[key] for key in keys) for row in document["layers"]] == [
         ("/fc/Gemm:0", "Gemm", "matmul", 2, 60_000, "[1,4] [4,2]", "CPUExecutionProvider", None),
@@ -47,7 +63,9 @@ def test_runs_are_predict_calls_and_nodes_are_layers():
 def test_a_subgraphs_nodes_are_not_counted_in_the_node_that_runs_them():
     shape = {"input_type_shape": [{"float": [2]}]}
     inner = event("Node", "body_kernel_time", 20, 30, op_name="Add", **shape)
-    layers = by_name(report(write([inner, event("Node", "loop_kernel_time", 10, 50, op_name="Loop", **shape)]))["layers"])
+    layers = by_name(
+        report(write([inner, event("Node", "loop_kernel_time", 10, 50, op_name="Loop", **shape)]))["layers"]
+    )
     assert (layers["body"]["cpu_ns"], layers["loop"]["cpu_ns"]) == (30_000, 20_000)
 
 
@@ -73,7 +91,9 @@ def test_a_damaged_event_is_left_out(damage):
     assert by_name(document["layers"])["relu"]["calls"] == 1
 
 
-@pytest.mark.parametrize("args", [None, 3, {"op_name": [], "input_type_shape": [[], {}, {"a": 1}, {"a": [[1]]}]}])
+@pytest.mark.parametrize(
+    "args", [None, 3, {"op_name": [], "input_type_shape": [[], {}, {"a": 1}, {"a": [[1]]}]}]
+)
 def test_odd_arguments_lose_no_time(args):
     document = report(write([event("Node", "n_kernel_time", 1, 5) | {"args": args}]))
     assert [(row["name"], row["cpu_ns"]) for row in document["layers"]] == [("n", 5000)]

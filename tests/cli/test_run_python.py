@@ -43,7 +43,9 @@ def test_the_search_path_is_as_without_the_hook_and_nothing_heavy_is_loaded(path
 
 
 def test_no_python_leaves_the_hook_out():
-    code = "import os, sys; print('_dlperf' in sys.modules, repr(os.environ['PYTHONPATH']) == repr('/nowhere'))"
+    code = (
+        "import os, sys; print('_dlperf' in sys.modules, repr(os.environ['PYTHONPATH']) == repr('/nowhere'))"
+    )
     assert python(code, env={"PYTHONPATH": "/nowhere"}).stdout == "True False\n"
     assert python(code, "--no-python", env={"PYTHONPATH": "/nowhere"}).stdout == "False True\n"
     assert "--no-python" in error_line("run", "--ops", "--no-python", "true", status=2)
@@ -74,7 +76,8 @@ def test_a_torch_that_the_hook_cannot_use_is_reported_once_and_imports_as_ever()
 
 
 @pytest.mark.parametrize(
-    ("options", "flag"), [(["-I"], "-I"), (["-uE"], "-E"), (["-W", "ignore", "-S"], "-S"), (["-Wignore::ImportWarning"], None)]
+    ("options", "flag"),
+    [(["-I"], "-I"), (["-uE"], "-E"), (["-W", "ignore", "-S"], "-S"), (["-Wignore::ImportWarning"], None)],
 )
 def test_a_python_that_keeps_the_hook_out_is_explained(options, flag):
     document = record(sys.executable, *options, "-c", "pass", "-I")

@@ -50,7 +50,9 @@ def run_in(folder, *command, env=None):
 def record_python(folder, *arguments, options=(), env=None):
     """Records this environment's Python, run with `arguments` in `folder`."""
     path = folder / "run.dlperf"
-    result = run_in(folder, PROGRAM, "run", "-o", path, "--no-tui", *options, sys.executable, *arguments, env=env)
+    result = run_in(
+        folder, PROGRAM, "run", "-o", path, "--no-tui", *options, sys.executable, *arguments, env=env
+    )
     return Recorded(path, result.stdout, result.stderr, report(path))
 
 

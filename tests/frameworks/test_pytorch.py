@@ -56,12 +56,26 @@ def test_layers_have_their_class_shapes_and_parameters(resnet):
 
 def test_a_training_loop_has_layers_steps_and_loader_waits(transformer):
     assert calls(transformer.report["networks"]) == {"Reverser": 12}
-    parts = ["", ".self_attn", ".linear1", ".linear2", ".norm1", ".norm2", ".dropout", ".dropout1", ".dropout2"]
+    parts = [
+        "",
+        ".self_attn",
+        ".linear1",
+        ".linear2",
+        ".norm1",
+        ".norm2",
+        ".dropout",
+        ".dropout1",
+        ".dropout2",
+    ]
     names = ["Reverser", "embedding", "encoder", "head"]
     names += [f"encoder.layers.{index}{part}" for index in range(2) for part in parts]
     assert calls(transformer.layers("Reverser").values()) == dict.fromkeys(names, 12)
-    assert transformer.layers("Reverser")["encoder.layers.0.self_attn"]["shape"] == " ".join(["[16,16,64]"] * 3)
-    assert [(loop["source"], loop["iterations"]) for loop in transformer.report["loops"]] == [("annotation", 12)]
+    assert transformer.layers("Reverser")["encoder.layers.0.self_attn"]["shape"] == " ".join(
+        ["[16,16,64]"] * 3
+    )
+    assert [(loop["source"], loop["iterations"]) for loop in transformer.report["loops"]] == [
+        ("annotation", 12)
+    ]
     ranges = calls(transformer.report["ranges"])
     assert ranges["enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__"] == 12 + 2
     assert ranges["Optimizer.step#AdamW.step"] == 12
@@ -79,7 +93,11 @@ def test_backward_work_is_credited_to_every_forward_layer_that_has_some(transfor
 
 
 def test_each_backward_operator_lies_in_the_layer_that_made_it(training):
-    made_by = {"aten::sigmoid_backward": "squash", "aten::convolution_backward": "conv", "aten::mm": "project"}
+    made_by = {
+        "aten::sigmoid_backward": "squash",
+        "aten::convolution_backward": "conv",
+        "aten::mm": "project",
+    }
     credited = training.query("SELECT DISTINCT name, layer FROM events WHERE name IN (?, ?, ?)", *made_by)
     assert set(credited) == set(made_by.items())
 
@@ -90,7 +108,9 @@ def test_ops_adds_operators_and_annotations_stay_single(training):
 
 
 def test_one_optimizer_ends_iterations_and_validation_is_outside_them(training):
-    iterations = Counter(number for (number,) in training.query("SELECT iteration FROM events WHERE name = 'Net'"))
+    iterations = Counter(
+        number for (number,) in training.query("SELECT iteration FROM events WHERE name = 'Net'")
+    )
     assert iterations == {None: 6} | dict.fromkeys(range(1, 7), 1)
 
 
@@ -112,7 +132,12 @@ def test_a_fault_in_the_hook_is_reported_once_and_the_program_runs_on(training):
 
 
 def test_layers_that_cannot_be_seen_are_explained(features):
-    assert set(anomalies(features.report)) == {"compiled-layers", "torchscript-layers", "fused-layers", "no-gpu-data"}
+    assert set(anomalies(features.report)) == {
+        "compiled-layers",
+        "torchscript-layers",
+        "fused-layers",
+        "no-gpu-data",
+    }
     assert calls(features.layers("Compiled").values()) == {"Compiled": 3}
     assert calls(features.layers("Traced").values()) == {"Traced": 1}
     assert set(features.layers("PartlyCompiled")) == {"PartlyCompiled", "first", "act", "second"}
@@ -125,7 +150,9 @@ def test_tracing_and_data_transforms_are_not_calls(features):
 
 def test_ranges_end_on_exceptions_and_belong_to_their_threads(features):
     assert calls(features.layers("Raising").values()) == {"Raising": 2, "first": 2, "act": 1, "second": 1}
-    assert calls(features.layers("Threaded").values()) == dict.fromkeys(["Threaded", "first", "act", "second"], 3)
+    assert calls(features.layers("Threaded").values()) == dict.fromkeys(
+        ["Threaded", "first", "act", "second"], 3
+    )
 
 
 def test_modules_that_come_late_or_have_no_path_are_named(features):
@@ -145,7 +172,10 @@ def test_two_ranks_give_one_profile(tmp_path):
     launcher = ["-m", "torch.distributed.run", "--nproc-per-node", "2", "--rdzv-backend", "c10d"]
     launcher += ["--rdzv-endpoint", "127.0.0.1:0", "--local-addr", "127.0.0.1"]
     recorded = record_python(tmp_path, *launcher, PROGRAMS / "two_ranks.py", env={"GLOO_SOCKET_IFNAME": "lo"})
-    assert recorded.query("SELECT rank, count(*) FROM events WHERE name = 'head' GROUP BY 1") == [(0, 3), (1, 3)]
+    assert recorded.query("SELECT rank, count(*) FROM events WHERE name = 'head' GROUP BY 1") == [
+        (0, 3),
+        (1, 3),
+    ]
     assert calls(recorded.layers("Net").values()) == {"Net": 6, "hidden": 6, "head": 6}
     assert recorded.layers("Net")["hidden"]["backward_cpu_ns"] > 0
     assert sorted(row["rank"] for row in recorded.report["ranks"]) == [0, 1]

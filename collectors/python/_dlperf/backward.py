@@ -67,7 +67,9 @@ def add_hooks(outputs: Any, skips_nodes: bool, handles: list[Any]) -> None:
 
 def is_compiled() -> bool:
     """Compiled autograd would trace the hooks."""
-    return bool(getattr(sys.modules.get("torch._dynamo.compiled_autograd"), "compiled_autograd_enabled", False))
+    return bool(
+        getattr(sys.modules.get("torch._dynamo.compiled_autograd"), "compiled_autograd_enabled", False)
+    )
 
 
 def install(torch: Any) -> None:

@@ -12,7 +12,12 @@ from . import spool
 def code_in(value: Any) -> list[CodeType]:
     """That of a function or class, with all that is nested in it."""
     if isinstance(value, type):
-        return [code for member in vars(value).values() if isinstance(member, FunctionType) for code in code_in(member)]
+        return [
+            code
+            for member in vars(value).values()
+            if isinstance(member, FunctionType)
+            for code in code_in(member)
+        ]
     if isinstance(value, FunctionType):
         return code_in(value.__code__)
     if isinstance(value, CodeType):

@@ -78,12 +78,20 @@ def install(torch: Any) -> None:
         try:
             state = this_thread.state
             caller, layer = state.layer, known.get(id(self))
-            if not caller or not layer or layer is caller or layer.network is not state.network or outermost_only:
+            if (
+                not caller
+                or not layer
+                or layer is caller
+                or layer.network is not state.network
+                or outermost_only
+            ):
                 layer = find_layer(state, self)
             if layer and spool.recording:
                 if not state.network:
                     name = layer.backward
-                elif len(args) == 1 and not kwargs and type(first := args[0]) is tensor and not first.is_nested:
+                elif (
+                    len(args) == 1 and not kwargs and type(first := args[0]) is tensor and not first.is_nested
+                ):
                     name = layer.names.get(first.shape) or range_name(layer, self, args, kwargs)
                 else:
                     name = range_name(layer, self, args, kwargs)

@@ -52,7 +52,10 @@ def count_nodes(session: Any) -> int:
     try:
         if not session._model_path:
             return count_in(session._model_bytes) or UNKNOWN_NODES
-        with open(session._model_path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        with (
+            open(session._model_path, "rb") as file,
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
+        ):
             return count_in(data) or UNKNOWN_NODES
     except (OSError, ValueError, IndexError):
         return UNKNOWN_NODES

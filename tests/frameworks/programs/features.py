@@ -48,7 +48,9 @@ class Broken(Block):
 
 def compiling():
     def backend(graph, _):
-        print("graph", [(node.op, getattr(node.target, "__name__", node.target)) for node in graph.graph.nodes])
+        print(
+            "graph", [(node.op, getattr(node.target, "__name__", node.target)) for node in graph.graph.nodes]
+        )
         return graph.forward
 
     whole = torch.compile(block("Compiled"), backend=backend, fullgraph=True)
@@ -79,7 +81,10 @@ class Annotated(Block):
 def tracing():
     for strict in (False, True):
         program = torch.export.export(block("Exported"), (X,), strict=strict)
-        print(program.graph, [list(node.meta.get("nn_module_stack", {}).values()) for node in program.graph.nodes])
+        print(
+            program.graph,
+            [list(node.meta.get("nn_module_stack", {}).values()) for node in program.graph.nodes],
+        )
     print(torch.fx.symbolic_trace(block("Symbolic")).code)
     traced = torch.jit._trace.trace(block("Traced"), X, check_trace=False)
     scripted = torch.jit._script.script(Annotated())

@@ -16,7 +16,10 @@ FEED = {"x": np.ones((2, 2), np.float32)}
 
 def session(name, options=None):
     x, y = (helper.make_tensor_value_info(value, TensorProto.FLOAT, [2, 2]) for value in "xy")
-    nodes = [helper.make_node("MatMul", ["x", "x"], ["z"], "square"), helper.make_node("Neg", ["z"], ["y"], "flip")]
+    nodes = [
+        helper.make_node("MatMul", ["x", "x"], ["z"], "square"),
+        helper.make_node("Neg", ["z"], ["y"], "flip"),
+    ]
     graph = helper.make_graph(nodes, "graph", [x], [y])
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
     os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
