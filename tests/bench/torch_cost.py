@@ -49,9 +49,8 @@ def paired_times(torch, work, pairs):
 def print_cost(title, times, module_calls):
     added = statistics.median(hooked - plain for plain, hooked in zip(*times, strict=True))
     plain = statistics.median(times[0])
-    print(
-        f"{title}: {plain / 1e6:.2f} ms, {added / plain:+.2%}, {added / module_calls / 1e3:+.2f} µs a module call"
-    )
+    each = added / module_calls / 1e3
+    print(f"{title}: {plain / 1e6:.2f} ms, {added / plain:+.2%}, {each:+.2f} µs a module call")
 
 
 def measure(output):
@@ -98,9 +97,8 @@ def compare():
                 ours[layer["type"]] += layer["cpu_ns"]
     for kind, time_ns in ours.most_common():
         if kind in theirs:
-            print(
-                f"{kind}: {time_ns / ours.total():.1%} of the run, {time_ns / theirs[kind] - 1:+.1%} on torch.profiler"
-            )
+            share, difference = time_ns / ours.total(), time_ns / theirs[kind] - 1
+            print(f"{kind}: {share:.1%} of the run, {difference:+.1%} on torch.profiler")
 
 
 if __name__ == "__main__":

@@ -135,7 +135,7 @@ def test_layers_that_cannot_be_seen_are_explained(features):
     assert set(anomalies(features.report)) == {
         "compiled-layers",
         "torchscript-layers",
-        "fused-layers",
+        "fused-layers", "forward-called-directly",
         "no-gpu-data",
     }
     assert calls(features.layers("Compiled").values()) == {"Compiled": 3}
@@ -159,6 +159,7 @@ def test_modules_that_come_late_or_have_no_path_are_named(features):
     layers = features.layers("Odd")
     assert calls(layers.values()) == {"Odd": 2, "lazy": 2, "more.0": 1, "(Softmax)": 2}
     assert layers["lazy"]["parameters"] == 4 * 3 + 3
+    assert set(features.layers("Linear")) == {"first", "second", "Linear"}  # of forward(), and one on its own
 
 
 def test_recomputing_a_checkpoint_is_backward_work(features):

@@ -1,4 +1,4 @@
-"""Waits for the program to import a module. Every Python process loads this, so it imports next to nothing."""
+"""Waits for the program to import a module. Every Python process loads this, so it imports little."""
 
 from __future__ import annotations
 

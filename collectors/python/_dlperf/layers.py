@@ -1,9 +1,10 @@
-"""Gives modules their paths and range names. Nothing is stored on a module, so it pickles and copies as ever."""
+"""Gives modules their paths and range names. Nothing is stored on them, so they pickle as ever."""
 
 from __future__ import annotations
 
 import sys
 import weakref
+from types import FrameType
 from typing import Any
 
 from . import spool
@@ -131,10 +132,23 @@ def register(module: Any, path: str, seen: set[int]) -> Layer:
     return layer
 
 
-def discover(module: Any, caller: Layer | None) -> Layer:
+def register_bypassed(frame: FrameType) -> None:
+    """In model.forward(x) the model is never called, but its layers can still have their paths."""
+    model = frame.f_locals.get("self") if "forward" in frame.f_code.co_name else None
+    if isinstance(model, sys.modules["torch"].nn.Module) and id(model) not in known:
+        register(model, "", set())
+        spool.note(
+            "forward-called-directly",
+            f"The program calls {type_of(model)}.forward itself, so each of that module's layers counts as a "
+            "network; call model(x) instead of model.forward(x).",
+        )
+
+
+def discover(module: Any, caller: Layer | None, calling_frame: FrameType) -> Layer:
     """The layer of a module that is called for the first time."""
     if caller is None:
-        return register(module, "", set())
+        register_bypassed(calling_frame)
+        return known.get(id(module)) or register(module, "", set())
     prefix = caller.path + "." if caller.path else ""
     holder = caller.watch[-1]() if caller.watch else None
     for name, child in children(holder) if holder is not None else []:

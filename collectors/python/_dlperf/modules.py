@@ -7,6 +7,7 @@ change what it traces. This is the hot path: tests/bench/torch_cost.py measures 
 from __future__ import annotations
 
 import functools
+import sys
 from typing import Any
 
 from . import LEVEL, layers, operators, spool, steps
@@ -23,10 +24,10 @@ def never() -> bool:
 
 def install(torch: Any) -> None:
     original = torch.nn.Module.__call__
-    # Where the original does nothing else, taking its place saves a frame and keeps the stack as deep as ever.
+    # Where the original does nothing else, taking its place saves time and adds no frame to the stack.
     only_dispatches = original.__code__.co_names == ("_compiled_call_impl", "_call_impl")
     compiler = getattr(torch, "compiler", None)
-    is_compiling = getattr(compiler, "is_compiling", None) or getattr(torch._utils, "is_compiling", never)
+    is_compiling = getattr(compiler, "is_compiling", getattr(torch._utils, "is_compiling", never))
     dynamo_is_tracing = getattr(compiler, "is_dynamo_compiling", is_compiling)
     jit_is_tracing = getattr(torch._C, "_get_tracing_state", never)
     is_grad_enabled = torch.is_grad_enabled
@@ -54,7 +55,7 @@ def install(torch: Any) -> None:
         # A module that is being traced runs for the tracer's sake, and tracers see every use of a tensor.
         if is_compiling() or jit_is_tracing():
             return None
-        layer = known.get(id(module)) or layers.discover(module, caller)
+        layer = known.get(id(module)) or layers.discover(module, caller, sys._getframe(2))
         if layer is caller and len(layer.watch) > 1:  # the model inside a wrapper
             return None
         if caller is None:

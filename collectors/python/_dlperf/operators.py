@@ -1,4 +1,4 @@
-"""Records operators for --ops, through the NVTX mode of PyTorch's profiler, and makes way for the program's own."""
+"""Records operators through the NVTX mode of PyTorch's profiler, until the program starts its own."""
 
 from __future__ import annotations
 

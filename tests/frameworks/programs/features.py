@@ -169,6 +169,7 @@ def oddities():
     model(module=X)
     model.more.append(nn.Tanh())
     show("odd", model(module=X))
+    show("direct", block("Direct").forward(X))
     show("nested", *block("Nested")(torch.nested.nested_tensor([X, X[:1]])).unbind())
     show("vmap", torch.func.vmap(torch.func.grad(lambda x, model=block("Mapped"): model(x).sum()))(X))  # noqa: B008
 

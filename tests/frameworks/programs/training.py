@@ -1,4 +1,4 @@
-"""Two epochs of two optimizers with validation between them, then torch.profiler, then a fault inside the hook."""
+"""Two epochs of two optimizers with validation, then torch.profiler, then a fault inside the hook."""
 
 import torch
 from torch import nn
