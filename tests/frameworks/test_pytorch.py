@@ -135,7 +135,8 @@ def test_layers_that_cannot_be_seen_are_explained(features):
     assert set(anomalies(features.report)) == {
         "compiled-layers",
         "torchscript-layers",
-        "fused-layers", "forward-called-directly",
+        "fused-layers",
+        "forward-called-directly",
         "no-gpu-data",
     }
     assert calls(features.layers("Compiled").values()) == {"Compiled": 3}
