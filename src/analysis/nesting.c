@@ -24,8 +24,16 @@ static bool contains(const Event *outer, const Event *inner) {
     return outer->track == inner->track && inner->start < outer->end && inner->end <= outer->end;
 }
 
+/* Less than this is rounding. Python frames and annotations are recorded apart, and cross each other freely. */
+static bool crosses(const Event *earlier, const Event *later) {
+    const int64_t rounding_ns = 1000;
+    return earlier->track == later->track && earlier->kind == later->kind && later->kind != EVENT_PYTHON &&
+           earlier->end - later->start > rounding_ns && later->end - earlier->end > rounding_ns;
+}
+
 void nest_host_events(Analysis *analysis) {
     ARRAY(OpenRange) open = {0};
+    int64_t crossings = 0;
     for (uint32_t id = 0; id < analysis->trace->events.count; id++) {
         const Event *event = analysis_event(analysis, id);
         bool nests = kind_is_host_range(event->kind) || kind_is_api_call(event->kind);
@@ -34,7 +42,7 @@ void nest_host_events(Analysis *analysis) {
         /* A range that this one outlasts can be dropped for good: whatever starts later and fits inside
          * it also fits inside this one. */
         while (open.count && !contains(analysis_event(analysis, array_last(&open)->event), event))
-            open.count--;
+            crossings += crosses(analysis_event(analysis, open.items[--open.count].event), event);
         if (open.count) {
             analysis->links[id].parent = array_last(&open)->event;
             adopt(analysis, array_last(&open), id);
@@ -42,4 +50,7 @@ void nest_host_events(Analysis *analysis) {
         array_push(&open, (OpenRange){id, event->start});
     }
     array_free(&open);
+    trace_anomaly(analysis->trace, "partial-overlap", crossings,
+                  "Ranges on one thread overlap with neither inside the other. Both keep their times, and what "
+                  "they share counts as inside the later one.");
 }

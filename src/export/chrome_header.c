@@ -166,6 +166,23 @@ static void append_captured_ranges(ChromeWriter *writer) {
     end_list(writer, pool_count(ranges));
 }
 
+static void append_stated_layers(ChromeWriter *writer) {
+    const Trace *trace = writer->trace;
+    buffer_append_string(&writer->out, ",\n\"stated_layers\":[");
+    array_each (stated, &trace->stated_layers) {
+        begin_item(writer, (size_t)(stated - trace->stated_layers.items));
+        append_string(writer, "name", stated->layer.name);
+        append_string(writer, "type", stated->layer.type);
+        append_string(writer, "shape", stated->layer.shape);
+        append_string(writer, "output_shape", stated->layer.output_shape);
+        append_string(writer, "precision", stated->layer.precision);
+        append_known(writer, "on_dla", stated->layer.on_dla);
+        append_known(writer, "calls", stated->calls);
+        append_known(writer, "gpu_ns", stated->gpu_ns);
+    }
+    end_list(writer, trace->stated_layers.count);
+}
+
 static void append_anomalies(ChromeWriter *writer) {
     const Trace *trace = writer->trace;
     buffer_append_string(&writer->out, ",\n\"anomalies\":[");
@@ -237,6 +254,7 @@ void chrome_append_header(ChromeWriter *writer) {
     append_rows(writer);
     append_counters(writer);
     append_captured_ranges(writer);
+    append_stated_layers(writer);
     append_anomalies(writer);
     buffer_printf(&writer->out,
                   "},\n%s\"displayTimeUnit\":\"ns\",\"baseTimeNanoseconds\":%" PRId64 ",\n\"traceEvents\":[",

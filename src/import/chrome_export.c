@@ -130,6 +130,24 @@ static void read_captured_ranges(Chrome *chrome, const JsonValue *list) {
     }
 }
 
+static void read_stated_layers(Chrome *chrome, const JsonValue *list) {
+    int64_t room_ns = LONGEST_PROFILE_NS;
+    each_item (item, list) {
+        int64_t calls = number_of(item, "calls", 0), gpu_ns = number_of(item, "gpu_ns", 0);
+        StatedLayer stated = {.layer = {.name = string_of(chrome, item, "name"),
+                                        .type = string_of(chrome, item, "type"),
+                                        .shape = string_of(chrome, item, "shape"),
+                                        .output_shape = string_of(chrome, item, "output_shape"),
+                                        .precision = string_of(chrome, item, "precision"),
+                                        .on_dla = number_of(item, "on_dla", 0) != 0},
+                              .calls = CLAMP(calls, 0, INT32_MAX),
+                              .gpu_ns = CLAMP(gpu_ns, 0, room_ns),
+                              .input = chrome->first_input};
+        room_ns -= stated.gpu_ns;
+        array_push(&chrome->trace->stated_layers, stated);
+    }
+}
+
 void chrome_read_export(Chrome *chrome, const JsonValue *header) {
     if (chrome->entries || chrome->is_export || number_of(header, "format", 0) != 1)
         return;
@@ -141,6 +159,7 @@ void chrome_read_export(Chrome *chrome, const JsonValue *header) {
     read_rows(chrome, json_member(header, "rows"), &processes, &devices);
     read_counters(chrome, json_member(header, "counters"), &devices);
     read_captured_ranges(chrome, json_member(header, "captured_ranges"));
+    read_stated_layers(chrome, json_member(header, "stated_layers"));
     array_free(&processes);
     array_free(&devices);
 }

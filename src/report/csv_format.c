@@ -9,7 +9,7 @@ static void append_text(Buffer *out, const char *text) {
     Buffer safe = {0};
     text_append_safe(&safe, text);
     text = buffer_text(&safe);
-    bool quoted = strpbrk(text, "\",");
+    bool quoted = strpbrk(text, "\",;");
     char first = text[strspn(text, " ")];
     buffer_append(out, "\"", quoted);
     /* A spreadsheet would run these as formulas. */

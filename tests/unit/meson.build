@@ -7,6 +7,7 @@ foreach name, subject : {
   'figures': random_profile,
   'findings': random_profile,
   'json': core,
+  'json_damage': core,
   'layout': ui,
   'spool_clock': core,
   'statistics': random_profile,
