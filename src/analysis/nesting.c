@@ -24,7 +24,8 @@ static bool contains(const Event *outer, const Event *inner) {
     return outer->track == inner->track && inner->start < outer->end && inner->end <= outer->end;
 }
 
-/* Less than this is rounding. Python frames and annotations are recorded apart, and cross each other freely. */
+/* Less than this is rounding. Python frames and annotations are recorded apart, and cross each other freely.
+ */
 static bool crosses(const Event *earlier, const Event *later) {
     const int64_t rounding_ns = 1000;
     return earlier->track == later->track && earlier->kind == later->kind && later->kind != EVENT_PYTHON &&
@@ -50,7 +51,8 @@ void nest_host_events(Analysis *analysis) {
         array_push(&open, (OpenRange){id, event->start});
     }
     array_free(&open);
-    trace_anomaly(analysis->trace, "partial-overlap", crossings,
-                  "Ranges on one thread overlap with neither inside the other. Both keep their times, and what "
-                  "they share counts as inside the later one.");
+    trace_anomaly(
+        analysis->trace, "partial-overlap", crossings,
+        "Ranges on one thread overlap with neither inside the other. Both keep their times, and what "
+        "they share counts as inside the later one.");
 }

@@ -20,6 +20,9 @@ static bool write_chrome(FILE *out, Profile *profile, const char *path, Error *e
     trace_init(&trace);
     bool ok = store_read_trace(profile, &trace, error) &&
               (trace_finish(&trace, error) || error_set(error, "%s: %s", path, error->message));
+    if (ok && !trace.events.count && trace.stated_layers.count)
+        ok = error_set(error, "%s: its layers have no timestamps to draw; 'dlperf-tui report' lists them",
+                       path);
     if (ok) {
         trace_name_thread_counters(&trace);
         export_chrome(out, &trace);

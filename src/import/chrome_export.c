@@ -31,7 +31,7 @@ static void read_run(Chrome *chrome, const JsonValue *header) {
         trace->run.exit_status = number_of(header, "exit_status", UNKNOWN);
     const JsonValue *list = json_member(header, "anomalies");
     enum { MOST_ANOMALIES = 256 };
-    each_item(item, list) {
+    each_item (item, list) {
         int64_t count = number_of(item, "count", 0);
         const char *kind = trace_text(trace, string_of(chrome, item, "kind"));
         const char *message = trace_text(trace, string_of(chrome, item, "message"));
@@ -52,7 +52,7 @@ static uint32_t input_of(Chrome *chrome, const JsonValue *object) {
 static IdArray read_processes(Chrome *chrome, const JsonValue *list) {
     Trace *trace = chrome->trace;
     IdArray ids = {0};
-    each_item(item, list) {
+    each_item (item, list) {
         uint32_t id = trace_add_process(trace, number_of(item, "pid", UNKNOWN));
         trace->processes.items[id].rank = number_of(item, "rank", UNKNOWN);
         trace->processes.items[id].name = string_of(chrome, item, "name");
@@ -61,7 +61,7 @@ static IdArray read_processes(Chrome *chrome, const JsonValue *list) {
         array_push(&ids, id);
     }
     size_t index = 0;
-    each_item(item, list) {
+    each_item (item, list) {
         uint32_t id = ids.items[index++], id_space = mapped(&ids, item, "id_space");
         trace->processes.items[id].id_space = id_space == NO_ID ? id : id_space;
     }
@@ -72,7 +72,7 @@ static IdArray read_processes(Chrome *chrome, const JsonValue *list) {
 static IdArray read_devices(Chrome *chrome, const JsonValue *list) {
     Trace *trace = chrome->trace;
     IdArray ids = {0};
-    each_item(item, list) {
+    each_item (item, list) {
         Device device = {.ordinal = number_of(item, "ordinal", 0),
                          .uuid = string_of(chrome, item, "uuid"),
                          .host = string_of(chrome, item, "host"),
@@ -90,7 +90,7 @@ static IdArray read_devices(Chrome *chrome, const JsonValue *list) {
 static void read_rows(Chrome *chrome, const JsonValue *list, const IdArray *processes,
                       const IdArray *devices) {
     Trace *trace = chrome->trace;
-    each_item(item, list) {
+    each_item (item, list) {
         uint32_t process = mapped(processes, item, "process"), device = mapped(devices, item, "device");
         if (process == NO_ID)
             continue;
@@ -104,9 +104,9 @@ static void read_rows(Chrome *chrome, const JsonValue *list, const IdArray *proc
 }
 
 static void read_counters(Chrome *chrome, const JsonValue *list, const IdArray *devices) {
-    each_item(item, list) {
+    each_item (item, list) {
         int64_t kind = number_of(item, "kind", -1);
-        Counter counter = {.kind = kind >= 0 && kind < COUNTER_KIND_COUNT ? (uint32_t)kind : COUNTER_NUMBER,
+        Counter counter = {.kind = kind >= 0 && kind < COUNTER_NUMBER ? (uint32_t)kind : COUNTER_NUMBER,
                            .device = mapped(devices, item, "device"),
                            .input = input_of(chrome, item),
                            .name = string_of(chrome, item, "name")};
@@ -118,7 +118,7 @@ static void read_counters(Chrome *chrome, const JsonValue *list, const IdArray *
 /* A range comes after the one around it. */
 static void read_captured_ranges(Chrome *chrome, const JsonValue *list) {
     IdArray *ids = &chrome->captured_ranges;
-    each_item(item, list) {
+    each_item (item, list) {
         Arguments args = chrome_gather_arguments(item);
         int64_t outer = number_of(item, "outer", 0);
         CapturedRange range = {.name = string_of(chrome, item, "name"),

@@ -9,7 +9,9 @@ enum { WIDEST_NAME = 100 };
 void append_markdown_text(Buffer *out, const char *text) {
     uint32_t last = 0;
     for (uint32_t character; (character = text_next_safe(&text)); last = character) {
-        bool is_in_address = (character == '/' && last == ':') || (character == '.' && out->count >= 3 && !strncasecmp(array_last(out) - 2, "www", 3));
+        bool is_in_address =
+            (character == '/' && last == ':') ||
+            (character == '.' && out->count >= 3 && !strncasecmp(array_last(out) - 2, "www", 3));
         buffer_append(out, "\\", is_in_address);
         buffer_append(out, "\\", character < 0x80 && strchr("\\`*_[]<>|&~$@#!", (int)character));
         utf8_append(out, character);

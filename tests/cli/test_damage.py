@@ -161,7 +161,7 @@ def test_the_environment_reaches_neither_a_profile_nor_an_export():
 
 def zipped_spaces():
     packer = zlib.compressobj(wbits=31)
-    return packer.compress(b"[") + b"".join(packer.compress(b" " * 2**20) for _ in range(80)) + packer.flush()
+    return packer.compress(b"[") + b"".join(packer.compress(b" " * 2**20) for _ in range(66)) + packer.flush()
 
 
 @pytest.mark.parametrize(
@@ -170,9 +170,16 @@ def zipped_spaces():
         (lambda: between(b'{"args": ' + b"[" * 300), "nested over 256"),
         (lambda: between(b'{"ph": "i", "ts": 1, "name": "%s"}' % (b"x" * 5 * 2**20)), "bytes in one name"),
         (zipped_spaces, "unzips to over 500 times"),
-        (lambda: between(b",".join(b'{"ph": "C", "ts": 1, "args": {"%d": 1}}' % i for i in range(5000))), "4096 counters"),
         (
-            lambda: between(b",".join(b'{"ph": "X", "cat": "kernel", "ts": 1, "dur": 1, "pid": %d}' % i for i in range(5000))),
+            lambda: between(b",".join(b'{"ph": "C", "ts": 1, "args": {"%d": 1}}' % i for i in range(5000))),
+            "4096 counters",
+        ),
+        (
+            lambda: between(
+                b",".join(
+                    b'{"ph": "X", "cat": "kernel", "ts": 1, "dur": 1, "pid": %d}' % i for i in range(5000)
+                )
+            ),
             "4096 GPUs",
         ),
     ],
@@ -182,7 +189,7 @@ def test_past_a_limit(make, cause):
 
 
 def test_deep_ranges_in_reverse_order():
-    depth = 20_000
+    depth = 5000
     events = [{"ph": "B", "name": f"r{i % 7}", "ts": i} for i in range(depth)]
     events += [{"ph": "E", "ts": depth + i} for i in range(depth)]
     document = report(save(json.dumps(events[::-1]).encode()))

@@ -19,8 +19,9 @@ def assert_round_trip(path):
     dlperf("export", "-o", "exported.json", path)
     before, after = report(path), report("exported.json")
     assert before["layers"]
-    for section in ("profile", "devices", "layers", "op_types", "networks", "loops", "kernels", "ranges"):
-        assert after[section] == before[section], section
+    assert (after["profile"], after["devices"]) == (before["profile"], before["devices"])
+    for section in ("layers", "op_types", "networks", "loops", "kernels", "ranges", "anomalies"):
+        assert sorted(map(str, after[section])) == sorted(map(str, before[section])), section
 
 
 def test_export_then_import_keeps_the_figures():
@@ -45,7 +46,12 @@ def test_a_recording_keeps_the_layers_of_its_graphs():
 
 
 @pytest.mark.parametrize(
-    "name", ["kineto/vit-infer-h100.json.gz", "kineto/deepseek-r1-decode-b300.json.gz", "nsys/saxpy-mpi-a100-2022.sqlite"]
+    "name",
+    [
+        "kineto/vit-infer-h100.json.gz",
+        "kineto/deepseek-r1-decode-b300.json.gz",
+        "nsys/saxpy-mpi-a100-2022.sqlite",
+    ],
 )
 def test_real_traces_survive(corpus, name):
     assert_round_trip(corpus / name)
@@ -93,7 +99,10 @@ def test_addresses_and_formulas_stay_text():
     for index, name in enumerate(["https://a.example www.b.example", "a;=1", "\t=1", "@x", "+1", "-1"]):
         trace.range(name, 10 * index, 10 * index + 9 - index)
     path = trace.save()
-    assert r"https:\//a.example www\.b.example" in dlperf("report", "--format=md", "--section=ranges", path).stdout
+    assert (
+        r"https:\//a.example www\.b.example"
+        in dlperf("report", "--format=md", "--section=ranges", path).stdout
+    )
     lines = dlperf("report", "--format=csv", "--section=ranges", path).stdout.splitlines()
     assert [line.split(",")[0] for line in lines[2:]] == ['"a;=1"', "' =1", "'@x", "'+1", "'-1"]
 

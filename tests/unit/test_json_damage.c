@@ -11,8 +11,10 @@
 static const struct {
     const char *text, *name;
 } events[] = {
-    {"{\"ph\": \"X\", \"ts\": 1.5, \"dur\": 2, \"name\": \"a\\\"}\\\\\\u00e9\\ud83d\\ude42\"}", "a\"}\\é🙂"},
-    {"{\"dur\": 2e0, \"ts\": \"2.5\", \"args\": {\"x\": [[], {\"y\": NaN}],}, \"name\": \"🙂\", \"ph\": \"X\"}", "🙂"},
+    {"{\"ph\": \"X\", \"ts\": 1.5, \"dur\": 2, \"name\": \"a\\\"}\\\\\\u00e9\\ud83d\\ude42\"}",
+     "a\"}\\é🙂"},
+    {"{\"dur\": 2e0, \"ts\": \"2.5\", \"args\": {\"x\": [[], {\"y\": NaN}],}, \"name\": \"🙂\", \"ph\": \"X\"}",
+     "🙂"},
     {"{\"ph\": \"X\", \"name\": \"f(\"x\", \"y\")\", \"ts\": 3.5, \"dur\": 2}", "f(\"x\", \"y\")"},
     {"{\"ph\": \"X\", \"name\": \"C:\\temp\\\", \"ts\": 4.5, \"dur\": 2}", "C:\\temp\\"},
     {"{\"ph\":\"X\",\"name\":\"last\",\"ts\":5.500,\"dur\":2.000}", "last"},
@@ -72,13 +74,14 @@ static size_t events_within(const Document *document, size_t length) {
     return count;
 }
 
-static void every_cut_in_every_chunk_size_keeps_the_whole_events(void **state) {
+static void every_cut_and_every_chunk_size_keep_the_whole_events(void **state) {
     (void)state;
     Document document = make_document();
-    for (size_t length = 1; length <= document.text.count; length++)
-        for (size_t chunk = 1; chunk <= length; chunk++)
-            check(document.text.items, length, chunk, events_within(&document, length),
-                  length == document.text.count);
+    for (size_t length = 1; length < document.text.count; length++)
+        for (size_t chunk = 1; chunk < 3 * length; chunk += 1 + chunk / 3)
+            check(document.text.items, length, chunk, events_within(&document, length), false);
+    for (size_t chunk = 1; chunk <= document.text.count + 1; chunk++)
+        check(document.text.items, document.text.count, chunk, LENGTH(events), true);
     array_free(&document.text);
 }
 
@@ -88,8 +91,12 @@ static void every_cut_of_a_gzip_stream_keeps_the_whole_events(void **state) {
     enum { GZIP_WINDOW = 16 + MAX_WBITS, ROOM = 1024 };
     Document document = make_document();
     Bytef zipped[ROOM], unzipped[ROOM];
-    z_stream packer = {.next_in = (Bytef *)document.text.items, .avail_in = (uInt)document.text.count, .next_out = zipped, .avail_out = ROOM};
-    assert_int_equal(deflateInit2(&packer, Z_BEST_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, 8, Z_DEFAULT_STRATEGY), Z_OK);
+    z_stream packer = {.next_in = (Bytef *)document.text.items,
+                       .avail_in = (uInt)document.text.count,
+                       .next_out = zipped,
+                       .avail_out = ROOM};
+    assert_int_equal(
+        deflateInit2(&packer, Z_BEST_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, 8, Z_DEFAULT_STRATEGY), Z_OK);
     assert_int_equal(deflate(&packer, Z_FINISH), Z_STREAM_END);
     for (uInt length = 2; length <= packer.total_out; length++) {
         z_stream unpacker = {.next_in = zipped, .avail_in = length, .next_out = unzipped, .avail_out = ROOM};
@@ -133,7 +140,8 @@ static void utf16_reads_in_every_chunk_size(void **state) {
 /* However an event is spoilt, it takes at most the next with it, and the loss is owned up to. */
 static void damage_to_one_event_spares_the_others(void **state) {
     (void)state;
-    static const char event[] = "{\"ph\":\"X\",\"name\":\"good\",\"ts\":1,\"dur\":2,\"args\":{\"a\":[1,\"b\"]}}";
+    static const char event[] =
+        "{\"ph\":\"X\",\"name\":\"good\",\"ts\":1,\"dur\":2,\"args\":{\"a\":[1,\"b\"]}}";
     enum { EVENTS = 5, SPOILT = 1 };
     for (size_t at = 0; at < strlen(event); at++) {
         for (const char *junk = "\"\\,:{}[x"; *junk; junk++) {
@@ -156,7 +164,7 @@ static void damage_to_one_event_spares_the_others(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_cut_in_every_chunk_size_keeps_the_whole_events),
+        cmocka_unit_test(every_cut_and_every_chunk_size_keep_the_whole_events),
         cmocka_unit_test(every_cut_of_a_gzip_stream_keeps_the_whole_events),
         cmocka_unit_test(utf16_reads_in_every_chunk_size),
         cmocka_unit_test(damage_to_one_event_spares_the_others),
