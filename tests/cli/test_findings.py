@@ -274,6 +274,17 @@ def test_a_slow_iteration_is_named_and_sized(extra, name):
     )
 
 
+def test_a_stall_takes_only_its_own_time_from_other_rules():
+    job = Job()
+    for number in range(5):
+        start = job.now
+        job.work(1000, "ncclKernel")
+        job.host(3000 if number == 2 else 0, "log")
+        job.work(9000)
+        job.range(f"ProfilerStep#{number}", start, job.now)
+    assert stakes(judge(job)) == {"exposed-communication": 5000, "slow-iteration": 3000}
+
+
 def test_a_little_slower_is_not_slow():
     assert stakes(judge(with_one_slow_step(lambda j: j.host(900, "log")))) == {}
 

@@ -19,7 +19,7 @@ typedef struct {
     const Holdups *holdups;
     Subject subject;
     bool repeats;            /* the window is a loop, or several predict calls */
-    DeviceAccount judged;    /* the window, less the slow iterations, whose time is their own rule's */
+    DeviceAccount judged;    /* the window, less what the slow iterations' own rule has taken */
     StartedArray operations; /* the device's */
     Finding findings[FINDING_RULE_COUNT];
 } Judge;

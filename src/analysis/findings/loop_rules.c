@@ -118,7 +118,38 @@ static int64_t least_excess(const Judge *judge, const Turns *turns, const Turn *
                limit_us(judge->inquiry, LIMIT_SLOW_ITERATION_US));
 }
 
-/* Returns the slow iterations, if they are reported. */
+/* Takes a slow iteration's excess from the other rules. If the GPU did little extra work, that is idle time,
+ * with the usual launch gaps taken last. Otherwise it is somewhere in the iteration, so all of that goes. */
+static void withhold_excess(const Judge *judge, const Turn *turn, const Turn *typical, int64_t excess,
+                            SpanArray *withheld) {
+    uint32_t device = judge->subject.device;
+    size_t before = withheld->count;
+    const DeviceAccount *account = device == NO_ID ? NULL : &judge->analysis->accounts[device];
+    bool is_idle = account && device_busy_between(account, turn->start, turn->end) -
+                                      device_busy_between(account, typical->start, typical->end) <
+                                  excess / 4;
+    for (int usual = 0; is_idle && usual <= 1; usual++) {
+        const IdlePieces *pieces = &judge->analysis->idle[device];
+        for (size_t i = idle_piece_after(pieces, turn->start);
+             excess && i < pieces->count && pieces->items[i].start < turn->end; i++) {
+            const IdlePiece *piece = &pieces->items[i];
+            bool is_usual =
+                piece->cause == IDLE_LAUNCHING || piece->cause == IDLE_SYNC || piece->cause == IDLE_QUEUED;
+            if (piece->cause == IDLE_DATA_LOADING || is_usual != usual)
+                continue;
+            int64_t start = MAX(piece->start, turn->start),
+                    ns = MIN(MIN(piece->end, turn->end) - start, excess);
+            array_push(withheld, (Span){.start = start, .end = start + ns});
+            excess -= ns;
+        }
+    }
+    if (excess) {
+        withheld->count = before;
+        array_push(withheld, (Span){.start = turn->start, .end = turn->end});
+    }
+}
+
+/* Returns the time that the other rules must leave alone. */
 static SpanArray find_slow_iterations(Judge *judge, const Turns *turns, bool input_stalls) {
     const Turn *typical = turns->items, *worst = turns->items;
     int64_t least = least_excess(judge, turns, &typical), median = typical->end - typical->start;
@@ -145,10 +176,10 @@ static SpanArray find_slow_iterations(Judge *judge, const Turns *turns, bool inp
         worst = excess > stake.worst_ns ? turn : worst;
         stake_add(&stake, excess, 0, iteration_event(judge->analysis, turn->scope), turn->scope->start,
                   turn->end);
-        array_push(&slow, (Span){.start = turn->start, .end = turn->end});
+        withhold_excess(judge, turn, typical, excess, &slow);
     }
     /* Where many are slow, that is how the loop runs, and the other rules should see them. */
-    bool rare = slow.count <= MAX(turns->count / 4, 1);
+    bool rare = (size_t)stake.count <= MAX(turns->count / 4, 1);
     bool matters = stake.worst_ns >= median || stake.ns >= window_ns(judge) / 500;
     if (slow.count && rare && matters) {
         report_slow_iterations(judge, &stake, worst, typical, turns->count);
@@ -170,6 +201,7 @@ void judge_iterations(Judge *judge, bool input_stalls) {
     else
         give_outcome(judge, FINDING_SLOW_ITERATION, OUTCOME_CANNOT_TELL,
                      turns.count ? "there are too few iterations to compare" : "there is no loop");
+    array_sort(&slow, span_by_start);
     int64_t from = judge->subject.start;
     array_each (hole, &slow) {
         array_push(&judged, (Span){.start = from, .end = MAX(hole->start, from)});
