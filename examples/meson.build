@@ -13,6 +13,13 @@ vae = declare_dependency(
   dependencies: [cuda_headers, cc.find_library('m')],
 )
 executable('vae-cpu', 'vae/main_cpu.c', dependencies: vae)
+executable(
+  'fusion-cpu',
+  'fusion/main.c',
+  c_args: has_nvtx ? ['-O3'] : ['-O3', '-DDLPERF_DISABLE'],
+  include_directories: public_headers,
+  dependencies: vae,
+)
 
 # Libraries are taken from beside the headers, so that the two match, or else from the system.
 cuda_library_dirs = []

@@ -7,3 +7,5 @@ foreach symbol, file : {'built_in_rules': 'rules.yaml', 'profile_schema': 'profi
     command: [embed, symbol, '@INPUT@', '@OUTPUT@'],
   )
 endforeach
+
+install_data('bench-plan.schema.json', install_dir: get_option('datadir') / 'dlperf-tui')

@@ -72,6 +72,17 @@ core_sources = files(
   'base/text.c',
   'base/units.c',
   'base/yaml_file.c',
+  'bench/bench_report.c',
+  'bench/bench_text.c',
+  'bench/budget.c',
+  'bench/cases.c',
+  'bench/figures.c',
+  'bench/launch.c',
+  'bench/plan.c',
+  'bench/plan_file.c',
+  'bench/results_dir.c',
+  'bench/runner.c',
+  'bench/timings.c',
   'export/chrome.c',
   'export/chrome_header.c',
   'export/folded.c',
@@ -209,6 +220,7 @@ core = declare_dependency(
 )
 
 cli_sources = files(
+  'cli/bench.c',
   'cli/cli.c',
   'cli/diff.c',
   'cli/doctor.c',

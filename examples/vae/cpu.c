@@ -76,7 +76,7 @@ static void run_layer(void *state, int index) {
     Cpu *cpu = state;
     const Layer *layer = &cpu->decoder->layers[index];
     float *input = cpu->current, *output = cpu->spare;
-    for (size_t item = 0; item < BATCH; item++)
+    for (size_t item = 0; item < (size_t)cpu->decoder->batch; item++)
         compute[layer->type](layer, input + item * shape_size(layer->input),
                              output + item * shape_size(layer->output));
     cpu->current = output;

@@ -1,5 +1,7 @@
 #include "decoder.h"
 
+#include "settings.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -84,6 +86,7 @@ static void seed_weights(Layer *layer, uint64_t *seed) {
 void decoder_init(Decoder *decoder) {
     uint64_t seed = 1;
     Shape shape = {LATENT_SIZE, 1};
+    decoder->batch = (int)setting("DLPERF_BATCH_SIZE", BATCH, BATCH);
     decoder->largest_batch = LATENT_VALUES;
     for (int i = 0; i < LAYER_COUNT; i++) {
         Layer *layer = &decoder->layers[i];

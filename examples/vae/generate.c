@@ -1,5 +1,7 @@
 #include "generate.h"
 
+#include "settings.h"
+
 #include <dlperf/annotate.h>
 #include <stdio.h>
 
@@ -19,9 +21,10 @@ static void decoder_predict(const Decoder *decoder, const Backend *backend, cons
 void generateVAE(const Decoder *decoder, const Backend *backend, Batch *batch) {
     uint64_t seed = 2;
     double checksum = 0;
+    long batches = calls_asked_for(ITERATIONS);
     dlperf_begin("generateVAE");
     dlperf_begin_loop("images");
-    for (int i = 0; i < ITERATIONS; i++) {
+    for (long i = 0; i < batches; i++) {
         dlperf_begin_iteration();
 
         dlperf_begin("randn");
@@ -34,11 +37,11 @@ void generateVAE(const Decoder *decoder, const Backend *backend, Batch *batch) {
         backend->copy_out(backend->state, batch->images);
         dlperf_end();
 
-        for (int pixel = 0; pixel < IMAGE_VALUES; pixel++)
+        for (int pixel = 0; pixel < decoder->batch * IMAGE_SIDE * IMAGE_SIDE; pixel++)
             checksum += batch->images[pixel];
         dlperf_end();
     }
     dlperf_end();
     dlperf_end();
-    printf("%d images of %dx%d, checksum %.1f\n", ITERATIONS * BATCH, IMAGE_SIDE, IMAGE_SIDE, checksum);
+    printf("%ld images of %dx%d, checksum %.1f\n", batches * decoder->batch, IMAGE_SIDE, IMAGE_SIDE, checksum);
 }

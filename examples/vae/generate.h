@@ -15,5 +15,5 @@ typedef struct {
     float latents[LATENT_VALUES], images[IMAGE_VALUES];
 } Batch;
 
-/* Decodes 20 batches, and prints a checksum of their images. */
+/* Decodes 20 batches, or as many as a benchmark asks for, and prints a checksum of their images. */
 void generateVAE(const Decoder *decoder, const Backend *backend, Batch *batch);

@@ -58,7 +58,7 @@ static void describe_convolution(GpuLayer *prepared, int filters, int channels, 
 /* A 1x1 convolution of a 1x1 image. Returns the workspace that it needs. */
 static size_t prepare_fully_connected(Gpu *gpu, const Layer *layer, GpuLayer *prepared) {
     Shape flat = {(int)shape_size(layer->output), 1};
-    prepared->output = new_tensor(BATCH, flat);
+    prepared->output = new_tensor(gpu->decoder->batch, flat);
     prepared->bias = new_tensor(1, flat);
     describe_convolution(prepared, flat.channels, layer->input.channels, 1, 1, 0);
     size_t workspace;
@@ -70,7 +70,7 @@ static size_t prepare_fully_connected(Gpu *gpu, const Layer *layer, GpuLayer *pr
 
 /* The data gradient of the convolution that goes from this layer's output to its input. */
 static size_t prepare_transposed_convolution(Gpu *gpu, const Layer *layer, GpuLayer *prepared) {
-    prepared->output = new_tensor(BATCH, layer->output);
+    prepared->output = new_tensor(gpu->decoder->batch, layer->output);
     prepared->bias = new_tensor(1, (Shape){layer->output.channels, 1});
     describe_convolution(prepared, layer->input.channels, layer->output.channels, layer->kernel,
                          layer->stride, layer->padding);
@@ -92,9 +92,9 @@ static size_t prepare_transposed_convolution(Gpu *gpu, const Layer *layer, GpuLa
 }
 
 static void prepare(Gpu *gpu, const Layer *layer, GpuLayer *prepared) {
-    prepared->input = new_tensor(BATCH, layer->input);
+    prepared->input = new_tensor(gpu->decoder->batch, layer->input);
     if (layer->type == RELU || layer->type == SIGMOID) {
-        prepared->output = new_tensor(BATCH, layer->output);
+        prepared->output = new_tensor(gpu->decoder->batch, layer->output);
         CUDNN(cudnnCreateActivationDescriptor(&prepared->activation));
         CUDNN(cudnnSetActivationDescriptor(
             prepared->activation, layer->type == RELU ? CUDNN_ACTIVATION_RELU : CUDNN_ACTIVATION_SIGMOID,

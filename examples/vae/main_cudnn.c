@@ -19,7 +19,7 @@ static int count_wrong_pixels(const Decoder *decoder, const Batch *batch) {
     cpu_free(&cpu);
 
     int wrong = 0;
-    for (int i = 0; i < IMAGE_VALUES; i++)
+    for (int i = 0; i < decoder->batch * IMAGE_SIDE * IMAGE_SIDE; i++)
         wrong += isnan(batch->images[i]) || fabsf(batch->images[i] - expected[i]) > TOLERANCE;
     return wrong;
 }

@@ -24,6 +24,8 @@ Figure format_count(int64_t count);
 
 /* Reads "250ns", "10us", "1.5 ms" or "2s". */
 bool parse_duration(const char *text, int64_t *ns);
+/* Also reads "5m", "2h" and a bare number of seconds, up to 104 days. */
+bool parse_job_time(const char *text, int64_t *ns);
 /* Reads a whole decimal integer and nothing else. */
 bool parse_integer(const char *text, int64_t *value);
 

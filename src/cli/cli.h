@@ -14,7 +14,7 @@ typedef struct {
 } Command;
 
 extern const Command run_command, view_command, import_command, report_command, doctor_command;
-extern const Command diff_command;
+extern const Command bench_command, diff_command;
 extern const Command export_command;
 
 /* getopt_long, except that it handles --help and mistakes itself and exits. */

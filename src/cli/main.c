@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 static const Command *const commands[] = {&run_command,  &view_command,   &import_command, &report_command,
-                                          &diff_command, &export_command, &doctor_command};
+                                          &diff_command, &bench_command, &export_command, &doctor_command};
 
 static void print_help(FILE *out) {
     fputs("Usage: dlperf-tui COMMAND [OPTION...]\n"

@@ -19,20 +19,9 @@ typedef struct {
     bool no_tui;
 } RunOptions;
 
-/* A bare number is in seconds. */
-/* The units that only a whole job needs are read as seconds, and then scaled. */
 static int64_t time_option(const char *option, const char *text, int64_t least) {
-    int length = (int)strspn(text, "0123456789.");
-    const char *unit = text + length;
-    int64_t ns, scale = !*unit                                       ? 1
-                        : !strcmp(unit, "m") || !strcmp(unit, "min") ? 60
-                        : !strcmp(unit, "h")                         ? 3600
-                                                                     : 0;
-    char *duration = scale ? memory_format("%.*ss", length, text) : memory_copy_string(text);
-    scale = MAX(scale, 1);
-    bool valid = parse_duration(duration, &ns) && ns < LONGEST_PROFILE_NS / scale && (ns *= scale) >= least;
-    free(duration);
-    if (!valid)
+    int64_t ns;
+    if (!parse_job_time(text, &ns) || ns < least)
         usage_error(&run_command, "%s cannot be '%s'; give a time such as 500ms, 30s or 5m", option, text);
     return ns;
 }

@@ -25,7 +25,7 @@ static void append_cell(Buffer *out, const Section *section, size_t row, const c
         const Value *value = section_value(section, row, field);
         if (strcmp(section->fields[field].key, key) != 0 || value->type == VALUE_NULL)
             continue;
-        if (value->type == VALUE_TEXT || value->type == VALUE_LIST)
+        if (value->type == VALUE_TEXT || value->type == VALUE_LIST || value->type == VALUE_JSON)
             append_text(out, value->text);
         else
             append_exact(out, value);

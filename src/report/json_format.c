@@ -10,6 +10,8 @@ void append_exact(Buffer *out, const Value *value) {
         buffer_printf(out, "%.15g", value->ratio);
     else if (value->type == VALUE_BOOL)
         buffer_append_string(out, value->number ? "true" : "false");
+    else if (value->type == VALUE_JSON)
+        buffer_append_string(out, value->text);
     else if (value->type == VALUE_LIST)
         buffer_printf(out, "[%s]", value->text);
     else if (value->type == VALUE_TEXT)

@@ -29,6 +29,7 @@ void append_readable(Buffer *out, const Value *value) {
         break;
     case VALUE_TEXT:
     case VALUE_LIST:
+    case VALUE_JSON:
     case VALUE_FIGURE:
         text_append_from_function_name(out, value->text);
         break;
