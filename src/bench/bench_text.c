@@ -201,7 +201,7 @@ static void show_stderr(Sheet *sheet, const char *text) {
     for (; *text; lines--) {
         int length = (int)strcspn(text, "\n");
         if (lines <= STDERR_LINES)
-            sheet_line(sheet, "%s", sheet_printf(sheet, "%.*s", length, text));
+            sheet_line(sheet, "%.*s", length, text);
         text += length + (text[length] == '\n');
     }
 }

@@ -106,9 +106,10 @@ void describe_parameters(Buffer *out, const Plan *plan, const Case *own) {
 }
 
 void describe_case(Buffer *out, const Plan *plan, const Case *own) {
-    buffer_printf(out, "%s%s", own->configuration->name.text, plan->matrix.count ? " " : "");
+    if (plan->configurations.count > 1 || !plan->matrix.count)
+        buffer_printf(out, "%s%s", own->configuration->name.text, plan->matrix.count ? " " : "");
     describe_parameters(out, plan, own);
-    if (plan->batch_sizes.count > 1)
+    if (plan->batch_sizes.count > 1 || own->batch_size > 1)
         buffer_printf(out, " batch=%" PRId64, own->batch_size);
 }
 

@@ -51,7 +51,7 @@ void bench_free(Bench *bench);
 const char *case_parameter(const Plan *plan, const Case *own, size_t parameter);
 /* "model=small device=0". */
 void describe_parameters(Buffer *out, const Plan *plan, const Case *own);
-/* The configuration, the parameters, and the batch size if there are several. */
+/* The configuration, the parameters and the batch size, as far as they say anything. */
 void describe_case(Buffer *out, const Plan *plan, const Case *own);
 
 /* A warning that it already has is not repeated. */

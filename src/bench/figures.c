@@ -35,7 +35,7 @@ static void warn_of_doubts(Case *own, const Plan *plan) {
     if (!time->freedom)
         case_warn(own, "noise is unknown with one sample; raise the iterations");
     else if (time->deviation > HIGH_DEVIATION * time->mean || estimate_margin(time) > WIDE_MARGIN * time->mean)
-        case_warn(own, "noise is high: the standard deviation is %s of the mean, which is known to %s",
+        case_warn(own, "noise is high: the standard deviation is %s of the mean, and the mean may be off by %s",
                   format_percent(time->deviation / time->mean, 0).text,
                   format_percent(estimate_margin(time) / time->mean, 0).text);
     /* Up to here, sorted[floor(n * p)] is the last sample. */

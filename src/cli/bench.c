@@ -115,9 +115,9 @@ static int run_plan(const Plan *plan, const Request *request) {
     RunnerOptions options = request->runner;
     options.rules = &rules;
     const char *folder = options.results_dir;
-    bool ran = load_rules(&rules, request->rules_path, &error) && (!folder || results_dir_prepare(folder, &error)) &&
-               bench_run(&bench, &options, &error);
+    bool ran = load_rules(&rules, request->rules_path, &error);
     adopt_locale();
+    ran = ran && (!folder || results_dir_prepare(folder, &error)) && bench_run(&bench, &options, &error);
     /* Each is tried whatever became of the other. The folder comes first, as a closed pipe ends us. */
     bool ok = ran && (!folder || results_dir_write(folder, &bench, &error));
     if (ran && !options.quiet)

@@ -79,7 +79,7 @@ static uint32_t find_owner(Profile *profile, Unit unit, const char *wanted) {
         return main;
     for (uint32_t id = 0; id < (unit == PER_CALL ? catalog->networks.count : catalog->loops.count); id++)
         if (!strcmp(owner_name(profile, unit, id), wanted) &&
-            (unit == PER_CALL || catalog->loops.items[id].iterations))
+            (unit == PER_CALL || (catalog->loops.items[id].iterations && !catalog->loops.items[id].inferred)))
             return id;
     return main;
 }
@@ -110,6 +110,9 @@ static bool choose_unit(Comparison *comparison, const OpenRuns runs[SIDE_COUNT],
 
 static void note_doubts(Comparison *comparison, const OpenRun *run) {
     const Run *facts = &profile_catalog(run->profile)->run;
+    const Catalog *catalog = profile_catalog(run->profile);
+    if (comparison->unit == PER_ITERATION && catalog->loops.items[catalog->outline.main_loop].inferred)
+        note(comparison, "the iterations of %s were inferred; check that both sides have the same step", run->path);
     if (facts->synthetic)
         note(comparison, "%s is SYNTHETIC DATA, not a recording", run->path);
     if (!facts->complete)

@@ -43,6 +43,16 @@ void sheet_line(Sheet *sheet, const char *format, ...) {
     va_end(arguments);
 }
 
+static void trim_line_ends(Buffer *text, size_t start) {
+    size_t kept = start;
+    for (size_t i = start; i < text->count; i++) {
+        while (text->items[i] == '\n' && kept > start && text->items[kept - 1] == ' ')
+            kept--;
+        text->items[kept++] = text->items[i];
+    }
+    text->count = kept;
+}
+
 void sheet_table(Sheet *sheet, Section *section) {
     size_t rows = section_rows(section);
     Field *fields = arena_new(&sheet->arena, section->field_count * sizeof *fields);
@@ -56,7 +66,9 @@ void sheet_table(Sheet *sheet, Section *section) {
         append_markdown_table(&sheet->text, section, rows, true);
         array_push(&sheet->text, '\n');
     } else if (rows) {
+        size_t start = sheet->text.count;
         append_text_table(&sheet->text, section, rows, sheet->width);
+        trim_line_ends(&sheet->text, start);
     }
     array_free(&section->values);
 }

@@ -2,6 +2,7 @@ random_profile = declare_dependency(sources: files('random_profile.c'), dependen
 
 foreach name, subject : {
   'clocks': core,
+  'bench': core,
   'drawing': random_profile,
   'engine_names': core,
   'figures': random_profile,
@@ -9,6 +10,7 @@ foreach name, subject : {
   'json': core,
   'json_damage': core,
   'layout': ui,
+  'noise': core,
   'spool_clock': core,
   'statistics': random_profile,
   'table': ui,
