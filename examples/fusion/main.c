@@ -87,7 +87,8 @@ static Block set_up(size_t channels) {
 int main(int argc, char **argv) {
     bool fused = argc > 1 && !strcmp(argv[1], "fused");
     long channels = argc > 2 ? strtol(argv[2], NULL, 10) : 32;
-    if ((!fused && (argc < 2 || strcmp(argv[1], "unfused") != 0)) || channels < 1 || channels > MOST_CHANNELS) {
+    if ((!fused && (argc < 2 || strcmp(argv[1], "unfused") != 0)) || channels < 1 ||
+        channels > MOST_CHANNELS) {
         fprintf(stderr, "usage: fusion-cpu fused|unfused [CHANNELS, from 1 to %d]\n", MOST_CHANNELS);
         return 2;
     }

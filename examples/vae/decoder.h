@@ -29,7 +29,7 @@ typedef struct {
 
 typedef struct {
     Layer layers[LAYER_COUNT];
-    int batch; /* BATCH, or fewer with DLPERF_BATCH_SIZE */
+    int batch;            /* BATCH, or fewer with DLPERF_BATCH_SIZE */
     size_t largest_batch; /* the values in the largest tensor */
 } Decoder;
 

@@ -43,5 +43,6 @@ void generateVAE(const Decoder *decoder, const Backend *backend, Batch *batch) {
     }
     dlperf_end();
     dlperf_end();
-    printf("%ld images of %dx%d, checksum %.1f\n", batches * decoder->batch, IMAGE_SIDE, IMAGE_SIDE, checksum);
+    printf("%ld images of %dx%d, checksum %.1f\n", batches * decoder->batch, IMAGE_SIDE, IMAGE_SIDE,
+           checksum);
 }

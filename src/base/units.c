@@ -122,7 +122,10 @@ bool parse_duration(const char *text, int64_t *ns) {
 bool parse_job_time(const char *text, int64_t *ns) {
     int length = (int)strspn(text, "0123456789.");
     const char *unit = text + length;
-    int64_t scale = !*unit ? 1 : !strcmp(unit, "m") || !strcmp(unit, "min") ? 60 : !strcmp(unit, "h") ? 3600 : 0;
+    int64_t scale = !*unit                                       ? 1
+                    : !strcmp(unit, "m") || !strcmp(unit, "min") ? 60
+                    : !strcmp(unit, "h")                         ? 3600
+                                                                 : 0;
     char *duration = scale ? memory_format("%.*ss", length, text) : memory_copy_string(text);
     scale = MAX(scale, 1);
     bool valid = parse_duration(duration, ns) && *ns < (INT64_C(1) << 53) / scale;

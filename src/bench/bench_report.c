@@ -5,7 +5,10 @@
 
 #include <math.h>
 
-#define CASE_FIELDS {"config", NULL}, {"parameters", NULL}, {"batch_size", NULL}
+#define CASE_FIELDS \
+    {"config", NULL}, {"parameters", NULL}, { \
+        "batch_size", NULL \
+    }
 #define CASE_VALUES(sheet, plan, own) \
     word((own)->configuration->name.text), parameters_of(sheet, plan, own), number((own)->batch_size)
 
@@ -16,7 +19,8 @@ static void append_string(Buffer *out, const char *text) {
 
 /* Frees the buffer. */
 static Value json_of(Sheet *sheet, Buffer *text, const char *brackets) {
-    Value value = {VALUE_JSON, .text = sheet_printf(sheet, "%c%s%c", brackets[0], buffer_text(text), brackets[1])};
+    Value value = {VALUE_JSON,
+                   .text = sheet_printf(sheet, "%c%s%c", brackets[0], buffer_text(text), brackets[1])};
     array_free(text);
     return value;
 }
@@ -48,13 +52,29 @@ static Value real(double value) {
 }
 
 static void add_results(Sheet *sheet, const Bench *bench) {
-    static const Field fields[] = {
-        CASE_FIELDS,           {"status", NULL},         {"samples", NULL},          {"processes", NULL},
-        {"throughput", NULL},  {"mean_ns", NULL},        {"min_ns", NULL},           {"max_ns", NULL},
-        {"p50_ns", NULL},      {"p90_ns", NULL},         {"p99_ns", NULL},           {"stddev_ns", NULL},
-        {"mean_low_ns", NULL}, {"mean_high_ns", NULL},   {"speedup", NULL},          {"verdict", NULL},
-        {"peak_host_memory_bytes", NULL}, {"peak_device_memory_bytes", NULL}, {"utilization", NULL},
-        {"command", NULL},     {"warnings", NULL},       {"error", NULL},            {"stderr", NULL}};
+    static const Field fields[] = {CASE_FIELDS,
+                                   {"status", NULL},
+                                   {"samples", NULL},
+                                   {"processes", NULL},
+                                   {"throughput", NULL},
+                                   {"mean_ns", NULL},
+                                   {"min_ns", NULL},
+                                   {"max_ns", NULL},
+                                   {"p50_ns", NULL},
+                                   {"p90_ns", NULL},
+                                   {"p99_ns", NULL},
+                                   {"stddev_ns", NULL},
+                                   {"mean_low_ns", NULL},
+                                   {"mean_high_ns", NULL},
+                                   {"speedup", NULL},
+                                   {"verdict", NULL},
+                                   {"peak_host_memory_bytes", NULL},
+                                   {"peak_device_memory_bytes", NULL},
+                                   {"utilization", NULL},
+                                   {"command", NULL},
+                                   {"warnings", NULL},
+                                   {"error", NULL},
+                                   {"stderr", NULL}};
     Section *section = sheet_section(sheet, "results", AS_LIST, fields, LENGTH(fields));
     array_each (own, &bench->cases) {
         const double *metrics = own->metrics;
@@ -63,12 +83,12 @@ static void add_results(Sheet *sheet, const Bench *bench) {
                 number(own->time.count), number(own->processes), real(metrics[METRIC_THROUGHPUT]),
                 whole(metrics[METRIC_MEAN]), whole(metrics[METRIC_MIN]), whole(metrics[METRIC_MAX]),
                 whole(metrics[METRIC_P50]), whole(metrics[METRIC_P90]), whole(metrics[METRIC_P99]),
-                whole(own->time.freedom ? own->time.deviation : NAN), whole(margin > mean ? 0 : mean - margin),
-                whole(mean + margin), real(metrics[METRIC_SPEEDUP]),
+                whole(own->time.freedom ? own->time.deviation : NAN),
+                whole(margin > mean ? 0 : mean - margin), whole(mean + margin), real(metrics[METRIC_SPEEDUP]),
                 word_or_null(own->has_baseline ? verdict_names[own->against_baseline.verdict] : NULL),
                 whole(metrics[METRIC_HOST_MEMORY]), whole(metrics[METRIC_DEVICE_MEMORY]),
-                real(metrics[METRIC_UTILIZATION]), list_of(sheet, &own->command), list_of(sheet, &own->warnings),
-                word_or_null(own->failure), word_or_null(own->stderr_text));
+                real(metrics[METRIC_UTILIZATION]), list_of(sheet, &own->command),
+                list_of(sheet, &own->warnings), word_or_null(own->failure), word_or_null(own->stderr_text));
     }
 }
 
@@ -102,13 +122,15 @@ static void add_budgets(Sheet *sheet, const Bench *bench) {
 }
 
 static void add_settings(Sheet *sheet, const Bench *bench) {
-    static const Field fields[] = {{"mode", NULL},    {"iterations", NULL}, {"warmup", NULL},     {"inner_iterations", NULL},
-                                   {"repeats", NULL}, {"baseline", NULL},   {"confidence", NULL}, {"interrupted", NULL}};
+    static const Field fields[] = {
+        {"mode", NULL},    {"iterations", NULL}, {"warmup", NULL},     {"inner_iterations", NULL},
+        {"repeats", NULL}, {"baseline", NULL},   {"confidence", NULL}, {"interrupted", NULL}};
     const Plan *plan = bench->plan;
-    ADD_ROW(sheet_section(sheet, "settings", AT_TOP_LEVEL, fields, LENGTH(fields)), word(mode_names[plan->mode]),
-            number(plan->iterations.value), number(plan->warmup.value), number(plan->inner_iterations.value),
-            number(plan->repeats.value), word(plan->configurations.items[plan->baseline].name.text),
-            ratio(CONFIDENCE_PERCENT / 100.0), flag(bench->interruption));
+    ADD_ROW(sheet_section(sheet, "settings", AT_TOP_LEVEL, fields, LENGTH(fields)),
+            word(mode_names[plan->mode]), number(plan->iterations.value), number(plan->warmup.value),
+            number(plan->inner_iterations.value), number(plan->repeats.value),
+            word(plan->configurations.items[plan->baseline].name.text), ratio(CONFIDENCE_PERCENT / 100.0),
+            flag(bench->interruption));
 }
 
 bool bench_report_write(FILE *out, const Bench *bench, ReportFormat format, int width, Error *error) {

@@ -1,4 +1,5 @@
-/* The results for people: two tables that fit a terminal, a bar chart, phases, budgets and what went wrong. */
+/* The results for people: two tables that fit a terminal, a bar chart, phases, budgets and what went wrong.
+ */
 #include "base/text.h"
 #include "bench/bench_report.h"
 #include "bench/figures.h"
@@ -35,7 +36,8 @@ static Value verdict_of(const Plan *plan, const Case *own) {
         return word_or_null(NULL);
     if (!own->has_baseline)
         return word(own->configuration == &plan->configurations.items[plan->baseline] ? "baseline" : "-");
-    return word(own->against_baseline.noise_known ? verdict_names[own->against_baseline.verdict] : "noise unknown");
+    return word(own->against_baseline.noise_known ? verdict_names[own->against_baseline.verdict]
+                                                  : "noise unknown");
 }
 
 static Metric headline_of(const Plan *plan) {
@@ -44,20 +46,19 @@ static Metric headline_of(const Plan *plan) {
 
 static void show_headlines(Sheet *sheet, const Bench *bench) {
     const Plan *plan = bench->plan;
-    const Field fields[] = {{"", "Case"},
-                            {"", plan->mode == MODE_OFFLINE ? "Throughput" : "p90 latency"},
-                            {"", "Mean"},
-                            {"", sheet_printf(sheet, "%d%% CI", CONFIDENCE_PERCENT)},
-                            {"", "Speed-up"},
-                            {"", "Verdict"}};
+    const Field fields[] = {{"", "Case"},     {"", plan->mode == MODE_OFFLINE ? "Throughput" : "p90 latency"},
+                            {"", "Mean"},     {"", sheet_printf(sheet, "%d%% CI", CONFIDENCE_PERCENT)},
+                            {"", "Speed-up"}, {"", "Verdict"}};
     Section table = {.fields = fields, .field_count = LENGTH(fields)};
     array_each (own, &bench->cases)
         if (own->time.count)
             ADD_ROW(&table, word(label_of(sheet, plan, own)), metric_of(sheet, own, headline_of(plan)),
                     metric_of(sheet, own, METRIC_MEAN), margin_of(sheet, own),
-                    plan->configurations.count > 1 ? metric_of(sheet, own, METRIC_SPEEDUP) : word_or_null(NULL),
+                    plan->configurations.count > 1 ? metric_of(sheet, own, METRIC_SPEEDUP)
+                                                   : word_or_null(NULL),
                     verdict_of(plan, own));
-    sheet_heading(sheet, "%s", plan->mode == MODE_OFFLINE ? "Offline: samples a second" : "Single stream: latency");
+    sheet_heading(sheet, "%s",
+                  plan->mode == MODE_OFFLINE ? "Offline: samples a second" : "Single stream: latency");
     sheet_table(sheet, &table);
 }
 
@@ -69,7 +70,8 @@ static void show_chart(Sheet *sheet, const Bench *bench) {
     int used = 0;
     array_each (own, &bench->cases) {
         largest = fmax(largest, own->metrics[metric]);
-        int width = text_width(label_of(sheet, plan, own)) + text_width(format_metric(metric, own->metrics[metric]).text);
+        int width = text_width(label_of(sheet, plan, own)) +
+                    text_width(format_metric(metric, own->metrics[metric]).text);
         used = MAX(used, width);
     }
     int room = CLAMP(sheet->width - used - 10, NARROWEST_BAR, WIDEST_BAR);
@@ -78,12 +80,14 @@ static void show_chart(Sheet *sheet, const Bench *bench) {
         if (!(own->metrics[metric] > 0))
             continue;
         Buffer bar = {0};
-        buffer_repeat(&bar, locale_is_utf8() ? "█" : "#", MAX((int)lround(own->metrics[metric] / largest * room), 1));
+        buffer_repeat(&bar, locale_is_utf8() ? "█" : "#",
+                      MAX((int)lround(own->metrics[metric] / largest * room), 1));
         ADD_ROW(&table, word(label_of(sheet, plan, own)), metric_of(sheet, own, metric),
                 word(sheet_printf(sheet, "%s", buffer_text(&bar))));
         array_free(&bar);
     }
-    sheet_heading(sheet, "%s", metric == METRIC_P90 ? "p90 latency (shorter is better)" : "Throughput (longer is better)");
+    sheet_heading(sheet, "%s",
+                  metric == METRIC_P90 ? "p90 latency (shorter is better)" : "Throughput (longer is better)");
     sheet_table(sheet, &table);
 }
 
@@ -101,8 +105,8 @@ static void show_details(Sheet *sheet, const Bench *bench) {
         ADD_ROW(&times, label, number(own->time.count), metric_of(sheet, own, METRIC_MIN),
                 metric_of(sheet, own, METRIC_P50), metric_of(sheet, own, METRIC_P90),
                 metric_of(sheet, own, METRIC_P99), metric_of(sheet, own, METRIC_MAX));
-        ADD_ROW(&uses, label, metric_of(sheet, own, METRIC_HOST_MEMORY), metric_of(sheet, own, METRIC_DEVICE_MEMORY),
-                metric_of(sheet, own, METRIC_UTILIZATION));
+        ADD_ROW(&uses, label, metric_of(sheet, own, METRIC_HOST_MEMORY),
+                metric_of(sheet, own, METRIC_DEVICE_MEMORY), metric_of(sheet, own, METRIC_UTILIZATION));
     }
     sheet_heading(sheet, "Time of one call");
     sheet_table(sheet, &times);
@@ -136,14 +140,15 @@ static void show_phases(Sheet *sheet, const Bench *bench) {
         sheet_table(sheet, &table);
     }
     Contrasts contrasts = bench_contrasts(bench, &sheet->arena);
-    for (size_t i = 0; i < MIN(contrasts.count, CONTRASTS_SHOWN) && contrasts.items[i].ratio >= NOTABLE_RATIO; i++) {
+    for (size_t i = 0; i < MIN(contrasts.count, CONTRASTS_SHOWN) && contrasts.items[i].ratio >= NOTABLE_RATIO;
+         i++) {
         const Contrast *contrast = &contrasts.items[i];
         if (!i)
             sheet_heading(sheet, "Where phases differ most");
         sheet_line(sheet, "%s is %s slower with %s=%s than with %s, over %zu pair%s",
-                   plan->phases.items[contrast->phase].text, format_metric(METRIC_SPEEDUP, contrast->ratio).text,
-                   contrast->parameter, contrast->slowest, contrast->fastest, contrast->pairs,
-                   plural((int64_t)contrast->pairs));
+                   plan->phases.items[contrast->phase].text,
+                   format_metric(METRIC_SPEEDUP, contrast->ratio).text, contrast->parameter,
+                   contrast->slowest, contrast->fastest, contrast->pairs, plural((int64_t)contrast->pairs));
     }
     array_free(&contrasts);
 }

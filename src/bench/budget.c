@@ -5,9 +5,9 @@
 #include <string.h>
 #include <strings.h>
 
-static const char *const metric_names[METRIC_COUNT] = {"throughput", "mean",    "min",         "max",
-                                                       "p50",        "p90",     "p99",         "speedup",
-                                                       "host_memory", "device_memory", "utilization"};
+static const char *const metric_names[METRIC_COUNT] = {
+    "throughput", "mean",    "min",         "max",           "p50",        "p90",
+    "p99",        "speedup", "host_memory", "device_memory", "utilization"};
 
 static bool is_time(Metric metric) {
     return metric >= METRIC_MEAN && metric <= METRIC_P99;
@@ -57,10 +57,11 @@ bool budget_parse(Budget *budget, const char *text, Error *error) {
         if (strlen(metric_names[metric]) == length && !strncmp(name, metric_names[metric], length))
             budget->metric = metric;
     if (budget->metric == METRIC_COUNT)
-        return error_set(error,
-                         "the budget '%s' must begin with throughput, mean, min, max, p50, p90, p99, speedup, "
-                         "host_memory, device_memory or utilization",
-                         text);
+        return error_set(
+            error,
+            "the budget '%s' must begin with throughput, mean, min, max, p50, p90, p99, speedup, "
+            "host_memory, device_memory or utilization",
+            text);
     const char *sign = name + length + strspn(name + length, " ");
     if (*sign != '<' && *sign != '>')
         return error_set(error, "the budget '%s' needs <, <=, > or >=, as in 'p90 < 5ms'", text);

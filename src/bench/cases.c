@@ -49,7 +49,8 @@ static char *filled_in(const Plan *plan, const Case *own, const char *text) {
 }
 
 static void prepare(Case *own, const Plan *plan) {
-    static const char *const variables[] = {"DLPERF_BATCH_SIZE={batch_size}", "DLPERF_ITERATIONS={iterations}",
+    static const char *const variables[] = {"DLPERF_BATCH_SIZE={batch_size}",
+                                            "DLPERF_ITERATIONS={iterations}",
                                             "DLPERF_INNER_ITERATIONS={inner_iterations}"};
     array_each (word, &own->configuration->command)
         array_push(&own->command, filled_in(plan, own, word->text));
@@ -102,7 +103,8 @@ void bench_free(Bench *bench) {
 
 void describe_parameters(Buffer *out, const Plan *plan, const Case *own) {
     for (size_t i = 0; i < plan->matrix.count; i++)
-        buffer_printf(out, "%s%s=%s", i ? " " : "", plan->matrix.items[i].name.text, case_parameter(plan, own, i));
+        buffer_printf(out, "%s%s=%s", i ? " " : "", plan->matrix.items[i].name.text,
+                      case_parameter(plan, own, i));
 }
 
 void describe_case(Buffer *out, const Plan *plan, const Case *own) {

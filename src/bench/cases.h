@@ -4,7 +4,14 @@
 #include "bench/plan.h"
 #include "dlperf/noise.h"
 
-typedef enum { CASE_NOT_RUN, CASE_OK, CASE_FAILED, CASE_TIMED_OUT, CASE_INTERRUPTED, CASE_STATE_COUNT } CaseState;
+typedef enum {
+    CASE_NOT_RUN,
+    CASE_OK,
+    CASE_FAILED,
+    CASE_TIMED_OUT,
+    CASE_INTERRUPTED,
+    CASE_STATE_COUNT
+} CaseState;
 
 extern const char *const case_state_names[CASE_STATE_COUNT];
 

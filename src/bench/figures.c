@@ -34,8 +34,10 @@ static void warn_of_doubts(Case *own, const Plan *plan) {
     const Estimate *time = &own->time;
     if (!time->freedom)
         case_warn(own, "noise is unknown with one sample; raise the iterations");
-    else if (time->deviation > HIGH_DEVIATION * time->mean || estimate_margin(time) > WIDE_MARGIN * time->mean)
-        case_warn(own, "noise is high: the standard deviation is %s of the mean, and the mean may be off by %s",
+    else if (time->deviation > HIGH_DEVIATION * time->mean ||
+             estimate_margin(time) > WIDE_MARGIN * time->mean)
+        case_warn(own,
+                  "noise is high: the standard deviation is %s of the mean, and the mean may be off by %s",
                   format_percent(time->deviation / time->mean, 0).text,
                   format_percent(estimate_margin(time) / time->mean, 0).text);
     /* Up to here, sorted[floor(n * p)] is the last sample. */
@@ -44,7 +46,8 @@ static void warn_of_doubts(Case *own, const Plan *plan) {
                   time->count <= 10 ? "p90 and p99" : "p99", time->count,
                   time->count <= 10 ? "both are" : "it is");
     if (plan->mode == MODE_SINGLE_STREAM && plan->inner_iterations.value > 1)
-        case_warn(own, "each sample is a mean of %" PRId64 " calls, which hides slow ones from the percentiles",
+        case_warn(own,
+                  "each sample is a mean of %" PRId64 " calls, which hides slow ones from the percentiles",
                   plan->inner_iterations.value);
 }
 
@@ -114,7 +117,8 @@ static const char *axis_value(const Bench *bench, const Axis *axis, size_t index
 }
 
 /* Only lines of the grid that have the phase at every value count, so the means are of the same things. */
-static void add_contrast(Contrasts *contrasts, const Bench *bench, size_t phase, const Axis *axis, Arena *arena) {
+static void add_contrast(Contrasts *contrasts, const Bench *bench, size_t phase, const Axis *axis,
+                         Arena *arena) {
     double *sums = memory_new(axis->size, sizeof *sums);
     size_t lines = 0, slowest = 0, fastest = axis->size - 1;
     for (size_t first = 0; axis->size > 1 && first < bench->cases.count; first++) {

@@ -40,7 +40,8 @@ bool launcher_start(Launcher *launcher, Error *error) {
     }
     sigprocmask(SIG_BLOCK, &launcher->watched, &launcher->previous_mask);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &launcher->previous_child_action);
-    launcher->outcome = mmap(NULL, sizeof(Outcome), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    launcher->outcome =
+        mmap(NULL, sizeof(Outcome), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (launcher->outcome == MAP_FAILED)
         memory_exhausted();
     launcher->scratch = memory_format("%s/dlperf-bench-XXXXXX", temporary_folder());
@@ -109,7 +110,8 @@ static bool note_ending(Outcome *outcome, int status) {
 static bool time_process(const Case *own, Outcome *outcome) {
     pid_t workload;
     int64_t start = monotonic_ns();
-    int status = 0, failure = posix_spawnp(&workload, *own->command.items, NULL, NULL, own->command.items, environ);
+    int status = 0,
+        failure = posix_spawnp(&workload, *own->command.items, NULL, NULL, own->command.items, environ);
     if (failure)
         return error_set(&outcome->error, "%s: cannot run: %s; check the name and PATH", *own->command.items,
                          strerror(failure));
@@ -131,9 +133,9 @@ static bool times_a_range_like(const Plan *plan, const Case *own, const char *pr
 static void choose_detail(const Plan *plan, const Case *own, RecordOptions *options) {
     static const char *const libraries[] = {"CUDNN_NVTX_LEVEL", "CUBLAS_NVTX_LEVEL", "CUBLASLT_NVTX_LEVEL"};
     options->shapes = plan->shapes;
-    options->python = times_a_range_like(plan, own, "aten::")                    ? PYTHON_OPERATORS
+    options->python = times_a_range_like(plan, own, "aten::")                   ? PYTHON_OPERATORS
                       : plan->shapes || times_a_range_like(plan, own, "layer:") ? PYTHON_LAYERS
-                                                                                 : PYTHON_NETWORKS;
+                                                                                : PYTHON_NETWORKS;
     if (!plan->shapes && !times_a_range_like(plan, own, "cudnn") && !times_a_range_like(plan, own, "cublas"))
         for (size_t i = 0; i < LENGTH(libraries); i++)
             setenv(libraries[i], "0", false);
@@ -168,11 +170,12 @@ static _Noreturn void be_helper(const Launcher *launcher, const Case *own, const
     for (char **entry = own->environment.items; *entry; entry++)
         putenv(*entry);
     char *log = stderr_path(launcher);
-    outcome->succeeded = redirect(STDIN_FILENO, "/dev/null", O_RDONLY, &outcome->error) &&
-                         redirect(STDOUT_FILENO, "/dev/null", O_WRONLY, &outcome->error) &&
-                         redirect(STDERR_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, &outcome->error) &&
-                         (case_times_processes(own) ? time_process(own, outcome)
-                                                    : record_process(launcher, own, profile_path));
+    outcome->succeeded =
+        redirect(STDIN_FILENO, "/dev/null", O_RDONLY, &outcome->error) &&
+        redirect(STDOUT_FILENO, "/dev/null", O_WRONLY, &outcome->error) &&
+        redirect(STDERR_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, &outcome->error) &&
+        (case_times_processes(own) ? time_process(own, outcome)
+                                   : record_process(launcher, own, profile_path));
     free(log);
     _exit(0);
 }
@@ -188,7 +191,8 @@ static bool wait_for(Launcher *launcher, pid_t helper) {
     int64_t start = monotonic_ns(), asked_at = 0, limit = launcher->plan->timeout_ns;
     bool late = false;
     while (!has_exited(helper)) {
-        int64_t now = monotonic_ns(), left = limit && !launcher->outcome->ended ? start + limit - now : TICK_NS;
+        int64_t now = monotonic_ns(),
+                left = limit && !launcher->outcome->ended ? start + limit - now : TICK_NS;
         if (!asked_at && (launcher->interruption || (late = left <= 0))) {
             kill(-helper, SIGTERM);
             asked_at = now;
@@ -208,7 +212,8 @@ bool launch_case(Launcher *launcher, Case *own, const char *profile_path) {
     fflush(NULL);
     pid_t helper = fork();
     if (helper < 0) {
-        case_fail(own, CASE_FAILED, "cannot start a process: %s; check the limits with ulimit -a", strerror(errno));
+        case_fail(own, CASE_FAILED, "cannot start a process: %s; check the limits with ulimit -a",
+                  strerror(errno));
         return false;
     }
     if (!helper)
@@ -216,14 +221,16 @@ bool launch_case(Launcher *launcher, Case *own, const char *profile_path) {
     setpgid(helper, helper);
     bool late = wait_for(launcher, helper);
     if (late) {
-        case_fail(own, CASE_TIMED_OUT, "it timed out after %s", format_duration(launcher->plan->timeout_ns).text);
+        case_fail(own, CASE_TIMED_OUT, "it timed out after %s",
+                  format_duration(launcher->plan->timeout_ns).text);
         return false;
     }
     /* A program that catches the signal can end well, yet with its work cut short. */
     if (launcher->interruption)
         return false;
     if (!outcome->succeeded) {
-        case_fail(own, CASE_FAILED, "%s", *outcome->error.message ? outcome->error.message : "its recording was killed");
+        case_fail(own, CASE_FAILED, "%s",
+                  *outcome->error.message ? outcome->error.message : "its recording was killed");
         return false;
     }
     own->metrics[METRIC_HOST_MEMORY] = fmax(own->metrics[METRIC_HOST_MEMORY], (double)outcome->peak_bytes);

@@ -13,7 +13,7 @@ typedef struct {
     char *scratch; /* a private folder */
     sigset_t watched, previous_mask;
     struct sigaction previous_child_action;
-    int interruption; /* the first signal that asked us to stop */
+    int interruption;        /* the first signal that asked us to stop */
     struct Outcome *outcome; /* shared with the helper */
 } Launcher;
 

@@ -12,7 +12,8 @@ const char *const mode_names[] = {"offline", "single-stream"};
 static const char *const built_in_placeholders[] = {"batch_size", "iterations", "inner_iterations", "config"};
 
 void plan_init(Plan *plan) {
-    *plan = (Plan){.iterations.value = 100, .warmup.value = 2, .inner_iterations.value = 1, .repeats.value = 1};
+    *plan =
+        (Plan){.iterations.value = 100, .warmup.value = 2, .inner_iterations.value = 1, .repeats.value = 1};
 }
 
 static void configuration_free(Configuration *configuration) {
@@ -55,7 +56,8 @@ bool plan_reject(Plan *plan, size_t line, Error *error, const char *format, ...)
 
 static bool set_count(Plan *plan, Count *count, const char *key, Word value, int least, Error *error) {
     *count = (Count){.line = value.line, .is_set = true};
-    return (parse_integer(value.text, &count->value) && count->value >= least && count->value <= LARGEST_COUNT) ||
+    return (parse_integer(value.text, &count->value) && count->value >= least &&
+            count->value <= LARGEST_COUNT) ||
            plan_reject(plan, value.line, error, "%s cannot be '%s'; give a whole number from %d to %s", key,
                        value.text, least, format_count(LARGEST_COUNT).text);
 }
@@ -76,7 +78,8 @@ static bool add_batch_size(Plan *plan, Word value, Error *error) {
         return false;
     array_each (other, &plan->batch_sizes)
         if (other->value == size.value)
-            return plan_reject(plan, value.line, error, "the batch size %s comes twice; remove one", value.text);
+            return plan_reject(plan, value.line, error, "the batch size %s comes twice; remove one",
+                               value.text);
     array_push(&plan->batch_sizes, size);
     return true;
 }
@@ -90,16 +93,18 @@ static bool set_timed(Plan *plan, Timed *timed, Word value, Error *error) {
         timed->kind = TIME_RANGE;
     else if (!strcmp(value.text, "process"))
         timed->kind = TIME_PROCESS;
-    return timed->kind || plan_reject(plan, value.line, error,
-                                      "measure cannot be '%s'; give predict, predict:NAME, range:NAME or process",
-                                      value.text);
+    return timed->kind ||
+           plan_reject(plan, value.line, error,
+                       "measure cannot be '%s'; give predict, predict:NAME, range:NAME or process",
+                       value.text);
 }
 
 static bool set_mode(Plan *plan, Word value, Error *error) {
     for (plan->mode = 0; plan->mode < MODE_COUNT; plan->mode++)
         if (!strcmp(value.text, mode_names[plan->mode]))
             return true;
-    return plan_reject(plan, value.line, error, "mode cannot be '%s'; give offline or single-stream", value.text);
+    return plan_reject(plan, value.line, error, "mode cannot be '%s'; give offline or single-stream",
+                       value.text);
 }
 
 static bool add_phase(Plan *plan, Word value, Error *error) {
@@ -191,9 +196,10 @@ static bool check_placeholders(Plan *plan, const Words *words, Error *error) {
             array_each (parameter, &plan->matrix)
                 known |= is_placeholder_of(at, length, parameter->name.text);
             if (!known)
-                return plan_reject(plan, word->line, error,
-                                   "%.*s is no parameter; add it to the matrix, or write {%.*s} to keep its braces",
-                                   (int)length, at, (int)length, at);
+                return plan_reject(
+                    plan, word->line, error,
+                    "%.*s is no parameter; add it to the matrix, or write {%.*s} to keep its braces",
+                    (int)length, at, (int)length, at);
         }
     }
     return true;
@@ -227,20 +233,24 @@ static void inherit(Configuration *own, const Configuration *shared) {
 
 static bool check_configuration(Plan *plan, const Configuration *own, Error *error) {
     if (!own->command.count)
-        return plan_reject(plan, own->name.line, error, "there is nothing to run; add 'command: [PROGRAM, ARGUMENT]'");
+        return plan_reject(plan, own->name.line, error,
+                           "there is nothing to run; add 'command: [PROGRAM, ARGUMENT]'");
     for (const Configuration *other = plan->configurations.items; other < own; other++)
         if (!strcmp(other->name.text, own->name.text))
             return plan_reject(plan, own->name.line, error, "two configurations are named '%s'; rename one",
                                own->name.text);
     if (own->timed.kind == TIME_PROCESS && plan->phases.count)
-        return plan_reject(plan, own->timed.line, error,
-                           "a whole process is timed without recording, so it has no phases; remove one of the two");
-    if (!check_placeholders(plan, &own->command, error) || !check_placeholders(plan, &own->environment, error))
+        return plan_reject(
+            plan, own->timed.line, error,
+            "a whole process is timed without recording, so it has no phases; remove one of the two");
+    if (!check_placeholders(plan, &own->command, error) ||
+        !check_placeholders(plan, &own->environment, error))
         return false;
     array_each (size, &plan->batch_sizes) {
         if (size->value != 1 && plan->mode == MODE_SINGLE_STREAM)
             return plan_reject(plan, size->line, error,
-                               "single-stream mode allows only batch size 1, not %" PRId64 "; use offline mode",
+                               "single-stream mode allows only batch size 1, not %" PRId64
+                               "; use offline mode",
                                size->value);
         if (size->value != 1 && !own->reads_batch_size && !uses(own, "batch_size"))
             return plan_reject(plan, size->line, error,
@@ -258,13 +268,15 @@ static bool check_matrix(Plan *plan, Error *error) {
     array_each (parameter, &plan->matrix) {
         Word name = parameter->name;
         if (!*name.text || name.text[name_length(name.text)])
-            return plan_reject(plan, name.line, error,
-                               "'%s' cannot name a parameter; begin with a letter, and use letters, digits, _ and -",
-                               name.text);
+            return plan_reject(
+                plan, name.line, error,
+                "'%s' cannot name a parameter; begin with a letter, and use letters, digits, _ and -",
+                name.text);
         for (size_t i = 0; i < LENGTH(built_in_placeholders); i++)
             if (!strcmp(name.text, built_in_placeholders[i]))
                 return plan_reject(plan, name.line, error, "{%s} is built in; %s", name.text,
-                                   i ? "give the parameter another name" : "use 'batch_sizes' at the top level");
+                                   i ? "give the parameter another name"
+                                     : "use 'batch_sizes' at the top level");
         bool used = false;
         array_each (configuration, &plan->configurations)
             used |= uses(configuration, name.text);
@@ -282,7 +294,8 @@ static bool find_baseline(Plan *plan, Error *error) {
     for (plan->baseline = 0; plan->baseline < plan->configurations.count; plan->baseline++)
         if (!name.text || !strcmp(name.text, plan->configurations.items[plan->baseline].name.text))
             return true;
-    return plan_reject(plan, name.line, error, "no configuration is named '%s'; correct the baseline", name.text);
+    return plan_reject(plan, name.line, error, "no configuration is named '%s'; correct the baseline",
+                       name.text);
 }
 
 bool plan_finish(Plan *plan, Error *error) {

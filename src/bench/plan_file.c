@@ -42,15 +42,18 @@ typedef struct {
     Error *error;
 } PlanReader;
 
-#define REJECT(reader, node, ...) (yaml_file_reject(&(reader)->file, node, (reader)->error, __VA_ARGS__), false)
+#define REJECT(reader, node, ...) \
+    (yaml_file_reject(&(reader)->file, node, (reader)->error, __VA_ARGS__), false)
 #define each_pair(pair, node) \
-    for (const yaml_node_pair_t *pair = (node)->data.mapping.pairs.start; pair < (node)->data.mapping.pairs.top; pair++)
+    for (const yaml_node_pair_t *pair = (node)->data.mapping.pairs.start; \
+         pair < (node)->data.mapping.pairs.top; pair++)
 
 static bool read_word(PlanReader *reader, const yaml_node_t *node, const char *what, Word *word) {
     const char *text = yaml_scalar(node);
     if (!text)
-        return REJECT(reader, node, "%s must be a single value%s", what,
-                      node->type == YAML_MAPPING_NODE ? "; put quotes around text that starts with { or has ': '" : "");
+        return REJECT(
+            reader, node, "%s must be a single value%s", what,
+            node->type == YAML_MAPPING_NODE ? "; put quotes around text that starts with { or has ': '" : "");
     if (strlen(text) != node->data.scalar.length)
         return REJECT(reader, node, "%s holds a NUL character; remove it", what);
     *word = plan_word(reader->plan, text, node->start_mark.line + 1);
@@ -64,7 +67,8 @@ static bool read_words(PlanReader *reader, const yaml_node_t *node, const char *
     snprintf(what, sizeof what, "each item of %s", key);
     for (size_t i = 0; i < count; i++) {
         Word word;
-        if (!read_word(reader, is_list ? yaml_file_node(&reader->file, node->data.sequence.items.start[i]) : node,
+        if (!read_word(reader,
+                       is_list ? yaml_file_node(&reader->file, node->data.sequence.items.start[i]) : node,
                        what, &word))
             return false;
         array_push(words, word);
@@ -103,7 +107,8 @@ static bool read_variables(PlanReader *reader, const yaml_node_t *node, Words *e
 
 static bool read_matrix(PlanReader *reader, const yaml_node_t *node) {
     if (node->type != YAML_MAPPING_NODE)
-        return REJECT(reader, node, "matrix must map names to lists, as in 'matrix: {model: [small, large]}'");
+        return REJECT(reader, node,
+                      "matrix must map names to lists, as in 'matrix: {model: [small, large]}'");
     each_pair(pair, node) {
         array_push(&reader->plan->matrix, (Parameter){0});
         Parameter *parameter = array_last(&reader->plan->matrix);
@@ -116,8 +121,8 @@ static bool read_matrix(PlanReader *reader, const yaml_node_t *node) {
         array_each (value, &parameter->values)
             for (const Word *other = parameter->values.items; other < value; other++)
                 if (!strcmp(other->text, value->text))
-                    return plan_reject(reader->plan, value->line, reader->error, "%s has '%s' twice; remove one",
-                                       parameter->name.text, value->text);
+                    return plan_reject(reader->plan, value->line, reader->error,
+                                       "%s has '%s' twice; remove one", parameter->name.text, value->text);
     }
     return true;
 }
@@ -127,7 +132,8 @@ static bool read_value(PlanReader *reader, const yaml_node_t *node, size_t key, 
     KeyShape shape = keys[key].shape;
     Word word;
     if (shape == ONE_VALUE)
-        return read_word(reader, node, name, &word) && plan_set(reader->plan, owner, name, word, reader->error);
+        return read_word(reader, node, name, &word) &&
+               plan_set(reader->plan, owner, name, word, reader->error);
     if (yaml_is_empty(node) || shape == CONFIGURATIONS)
         return true;
     if (shape == VARIABLES)
@@ -135,7 +141,8 @@ static bool read_value(PlanReader *reader, const yaml_node_t *node, size_t key, 
     if (shape == MATRIX)
         return read_matrix(reader, node);
     if (shape == ARGUMENTS && node->type != YAML_SEQUENCE_NODE)
-        return REJECT(reader, node, "%s must be a list, as in [python, infer.py], because no shell splits it", name);
+        return REJECT(reader, node, "%s must be a list, as in [python, infer.py], because no shell splits it",
+                      name);
     Words words = {0};
     bool ok = read_words(reader, node, name, &words);
     array_each (item, &words)
@@ -206,8 +213,8 @@ bool plan_read_file(Plan *plan, const char *path, Error *error) {
     plan->path = path;
     FILE *file = fopen(path, "rbe");
     if (!file)
-        return error_set(error, "%s: cannot open the plan: %s; check the path, or put -- before a command", path,
-                         strerror(errno));
+        return error_set(error, "%s: cannot open the plan: %s; check the path, or put -- before a command",
+                         path, strerror(errno));
     char *text = memory_new(LARGEST_PLAN, 1);
     size_t length = fread(text, 1, LARGEST_PLAN, file);
     PlanReader reader = {.plan = plan, .error = error};

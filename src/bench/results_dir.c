@@ -31,8 +31,9 @@ bool results_dir_prepare(const char *folder, Error *error) {
             return error_set(error, "%s: it already holds %s; name a new folder", folder, ours[i]);
     }
     char *inside = memory_format("%s/.", folder);
-    bool ok = !access(inside, W_OK) ||
-              error_set(error, "%s: cannot keep results there: %s; name another folder", folder, strerror(errno));
+    bool ok =
+        !access(inside, W_OK) ||
+        error_set(error, "%s: cannot keep results there: %s; name another folder", folder, strerror(errno));
     free(inside);
     return ok;
 }
@@ -66,8 +67,8 @@ static Buffer file_name_of(const Plan *plan, const Case *own) {
 
 char *results_profile_path(const char *folder, const Plan *plan, const Case *own) {
     Buffer name = file_name_of(plan, own);
-    char *path = memory_format("%s/profiles/%s,batch=%" PRId64 "/%" PRId64 ".dlperf", folder, buffer_text(&name),
-                               own->batch_size, own->processes + 1);
+    char *path = memory_format("%s/profiles/%s,batch=%" PRId64 "/%" PRId64 ".dlperf", folder,
+                               buffer_text(&name), own->batch_size, own->processes + 1);
     array_free(&name);
     make_parents(path);
     return path;
@@ -129,7 +130,8 @@ bool results_dir_write(const char *folder, const Bench *bench, Error *error) {
         if (!ok || own->batch_size != bench->plan->batch_sizes.items->value)
             continue;
         Buffer name = file_name_of(bench->plan, own);
-        ok = write_file(memory_format("%s/timings/%s.csv", folder, buffer_text(&name)), bench, own, FORMAT_CSV, error);
+        ok = write_file(memory_format("%s/timings/%s.csv", folder, buffer_text(&name)), bench, own,
+                        FORMAT_CSV, error);
         array_free(&name);
     }
     return ok;

@@ -45,7 +45,8 @@ static bool take_if_named(void *context, const StoredEvent *event) {
 
 /* As for a predict call, the wait behind earlier work is left out. Of several GPUs, the least busy counts. */
 static int64_t network_time(Profile *profile, const Call *call) {
-    size_t devices = call->work.operations && call->work.start > call->start ? profile_catalog(profile)->devices.count : 0;
+    size_t devices =
+        call->work.operations && call->work.start > call->start ? profile_catalog(profile)->devices.count : 0;
     int64_t queued = 0;
     for (uint32_t device = 0; device < devices; device++) {
         Account account = profile_account(profile, device, call->start, call->work.start);
@@ -103,7 +104,8 @@ static void fail_without_calls(Case *own, Profile *profile) {
     array_each (network, &profile_catalog(profile)->networks)
         buffer_printf(&known, "%s%s", known.count ? ", " : "", profile_string(profile, network->name));
     if (timed->kind == TIME_RANGE)
-        case_fail(own, CASE_FAILED, "it has no range named '%s'; 'dlperf-tui run' shows those it has", timed->name);
+        case_fail(own, CASE_FAILED, "it has no range named '%s'; 'dlperf-tui run' shows those it has",
+                  timed->name);
     else if (timed->name && known.count)
         case_fail(own, CASE_FAILED, "it has no predict function named '%s', only %s", timed->name,
                   buffer_text(&known));
@@ -142,8 +144,8 @@ static void read_calls(Case *own, const Plan *plan, Profile *profile) {
                   made, plural(made), asked);
     } else if (made) {
         if (made != asked)
-            case_warn(own, "it made %" PRId64 " call%s, %s than the %" PRId64 " asked for", made, plural(made),
-                      made > asked ? "more" : "fewer", asked);
+            case_warn(own, "it made %" PRId64 " call%s, %s than the %" PRId64 " asked for", made,
+                      plural(made), made > asked ? "more" : "fewer", asked);
         array_each (call, &calls)
             array_push(&own->calls, call->ns);
         case_end_run(own, plan);
@@ -186,7 +188,9 @@ static void check_shapes(Case *own, Profile *profile) {
         example = example ? example : shape;
     }
     if (example && !agrees)
-        case_warn(own, "no recorded shape begins with the batch size %" PRId64 " (one is %s), so the throughput may be wrong",
+        case_warn(own,
+                  "no recorded shape begins with the batch size %" PRId64
+                  " (one is %s), so the throughput may be wrong",
                   own->batch_size, example);
     summary_free(&summary);
 }

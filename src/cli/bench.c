@@ -6,19 +6,31 @@
 
 #include <string.h>
 
-enum { OPTION_FORMAT = 'f', OPTION_RESULTS = 'd', OPTION_QUIET = 'q', OPTION_RULES = 'r', FIRST_SETTING = 256 };
+enum {
+    OPTION_FORMAT = 'f',
+    OPTION_RESULTS = 'd',
+    OPTION_QUIET = 'q',
+    OPTION_RULES = 'r',
+    FIRST_SETTING = 256
+};
 
 /* The options that stand for keys of a plan. */
 static const struct {
     const char *option, *key;
     bool is_flag;
 } settings[] = {
-    {"mode", "mode", false},         {"batch-sizes", "batch_sizes", false},
-    {"iterations", "iterations", false}, {"warmup", "warmup", false},
-    {"inner-iterations", "inner_iterations", false}, {"repeats", "repeats", false},
-    {"measure", "measure", false},   {"timeout", "timeout", false},
-    {"budget", "budgets", false},    {"phase", "phases", false},
-    {"baseline", "baseline", false}, {"reads-batch-size", "reads_batch_size", true},
+    {"mode", "mode", false},
+    {"batch-sizes", "batch_sizes", false},
+    {"iterations", "iterations", false},
+    {"warmup", "warmup", false},
+    {"inner-iterations", "inner_iterations", false},
+    {"repeats", "repeats", false},
+    {"measure", "measure", false},
+    {"timeout", "timeout", false},
+    {"budget", "budgets", false},
+    {"phase", "phases", false},
+    {"baseline", "baseline", false},
+    {"reads-batch-size", "reads_batch_size", true},
     {"shapes", "shapes", true},
 };
 
@@ -35,21 +47,25 @@ typedef struct {
 } Request;
 
 static void read_request(Request *request, int argc, char **argv) {
-    struct option options[LENGTH(settings) + 6] = {
-        {"format", required_argument, NULL, OPTION_FORMAT}, {"results-dir", required_argument, NULL, OPTION_RESULTS},
-        {"quiet", no_argument, NULL, OPTION_QUIET},         {"rules", required_argument, NULL, OPTION_RULES},
-        {"help", no_argument, NULL, 'h'}};
+    struct option options[LENGTH(settings) + 6] = {{"format", required_argument, NULL, OPTION_FORMAT},
+                                                   {"results-dir", required_argument, NULL, OPTION_RESULTS},
+                                                   {"quiet", no_argument, NULL, OPTION_QUIET},
+                                                   {"rules", required_argument, NULL, OPTION_RULES},
+                                                   {"help", no_argument, NULL, 'h'}};
     for (size_t i = 0; i < LENGTH(settings); i++)
-        options[5 + i] = (struct option){settings[i].option, settings[i].is_flag ? no_argument : required_argument,
-                                         NULL, FIRST_SETTING + (int)i};
+        options[5 + i] =
+            (struct option){settings[i].option, settings[i].is_flag ? no_argument : required_argument, NULL,
+                            FIRST_SETTING + (int)i};
     /* The - returns the plan as option 1 wherever it stands, and leaves optind after a "--". */
     for (int option; (option = next_option(&bench_command, argc, argv, "-:hq", options)) != -1;) {
         if (option == 1 && request->plan_path)
             usage_error(&bench_command, "name one plan, or put -- before a command");
         if (option >= FIRST_SETTING)
-            array_push(&request->settings, (Setting){settings[option - FIRST_SETTING].key, optarg ? optarg : "true"});
+            array_push(&request->settings,
+                       (Setting){settings[option - FIRST_SETTING].key, optarg ? optarg : "true"});
         else if (option == OPTION_FORMAT)
-            request->format = choose_word(&bench_command, "--format", optarg, report_format_names, FORMAT_COUNT);
+            request->format =
+                choose_word(&bench_command, "--format", optarg, report_format_names, FORMAT_COUNT);
         else if (option == OPTION_QUIET)
             request->runner.quiet = true;
         else if (option == OPTION_RESULTS)
@@ -70,7 +86,8 @@ static bool apply(Plan *plan, const Setting *setting, Error *error) {
     plan->batch_sizes.count = 0;
     for (const char *at = setting->value;; at++) {
         size_t length = strcspn(at, ",");
-        if (!plan_set(plan, &plan->shared, setting->key, (Word){arena_copy(&plan->arena, at, length), 0}, error))
+        if (!plan_set(plan, &plan->shared, setting->key, (Word){arena_copy(&plan->arena, at, length), 0},
+                      error))
             return false;
         if (!*(at += length))
             return true;
@@ -104,7 +121,10 @@ static int status_of(const Bench *bench, bool tells) {
         }
         array_free(&label);
     }
-    return bench->interruption ? 128 + bench->interruption : failed ? STATUS_FAILURE : missed ? STATUS_MISSED : STATUS_OK;
+    return bench->interruption ? 128 + bench->interruption
+           : failed            ? STATUS_FAILURE
+           : missed            ? STATUS_MISSED
+                               : STATUS_OK;
 }
 
 static int run_plan(const Plan *plan, const Request *request) {
@@ -135,8 +155,9 @@ static int bench(int argc, char **argv) {
     Error error;
     Plan plan;
     plan_init(&plan);
-    int status = make_plan(&plan, &request, &error) ? run_plan(&plan, &request)
-                                                    : fail(&error, plan.blames_options ? STATUS_USAGE : STATUS_FAILURE);
+    int status = make_plan(&plan, &request, &error)
+                     ? run_plan(&plan, &request)
+                     : fail(&error, plan.blames_options ? STATUS_USAGE : STATUS_FAILURE);
     plan_free(&plan);
     array_free(&request.settings);
     return status;

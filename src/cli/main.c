@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static const Command *const commands[] = {&run_command,  &view_command,   &import_command, &report_command,
+static const Command *const commands[] = {&run_command,  &view_command,  &import_command, &report_command,
                                           &diff_command, &bench_command, &export_command, &doctor_command};
 
 static void print_help(FILE *out) {

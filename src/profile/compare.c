@@ -112,7 +112,8 @@ static void note_doubts(Comparison *comparison, const OpenRun *run) {
     const Run *facts = &profile_catalog(run->profile)->run;
     const Catalog *catalog = profile_catalog(run->profile);
     if (comparison->unit == PER_ITERATION && catalog->loops.items[catalog->outline.main_loop].inferred)
-        note(comparison, "the iterations of %s were inferred; check that both sides have the same step", run->path);
+        note(comparison, "the iterations of %s were inferred; check that both sides have the same step",
+             run->path);
     if (facts->synthetic)
         note(comparison, "%s is SYNTHETIC DATA, not a recording", run->path);
     if (!facts->complete)

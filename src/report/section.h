@@ -14,7 +14,7 @@ typedef enum {
     VALUE_RATIO,
     VALUE_BOOL,
     VALUE_LIST,
-    VALUE_JSON, /* text that is JSON already; only for data */
+    VALUE_JSON,  /* text that is JSON already; only for data */
     VALUE_FIGURE /* text that aligns like a number; only for people */
 } ValueType;
 

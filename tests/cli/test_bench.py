@@ -113,7 +113,9 @@ def test_a_wrong_number_of_calls_is_said():
         making(7, measure="range:missing"),
         {"name": "silent", "command": ["true"]},
     ]
-    results = bench(plan(configurations=configurations, iterations=4, inner_iterations=2), status=1)["results"]
+    results = bench(plan(configurations=configurations, iterations=4, inner_iterations=2), status=1)[
+        "results"
+    ]
     assert [row["samples"] for row in results] == [0, 1, 2, 3, 0, 0, 0]
     assert "4 calls of the 8 asked for" in results[0]["error"]
     assert "it made 6 calls, fewer than the 8 asked for" in results[1]["warnings"]
@@ -135,7 +137,9 @@ def test_values_arrive_as_single_arguments_and_variables():
 
 @needs_collector
 def test_the_environment_of_a_recorded_process():
-    script = "echo $DLPERF_BATCH_SIZE $DLPERF_ITERATIONS $DLPERF_INNER_ITERATIONS $A $B $CUDNN_NVTX_LEVEL > log"
+    script = (
+        "echo $DLPERF_BATCH_SIZE $DLPERF_ITERATIONS $DLPERF_INNER_ITERATIONS $A $B $CUDNN_NVTX_LEVEL > log"
+    )
     own = {"name": "own", "env": {"B": "{config}"}}
     keys = {"env": {"A": 1, "B": 2}, "reads_batch_size": True, "batch_sizes": 8, "inner_iterations": 3}
     bench(plan(command=["sh", "-c", script], configurations=[own], **keys), status=1)
@@ -172,7 +176,9 @@ def test_failures_are_reported_and_the_others_go_on(measure):
     assert [row["status"] for row in results.values()] == ["failed", "failed", "ok"]
     assert results["fails"]["stderr"] == "out of \x1b[2Jmemory\n"
     assert results["works"]["speedup"] is None
-    assert "fails failed: it ended with status 7\n  out of [2Jmemory\n" in Path("kept/results.txt").read_text()
+    assert (
+        "fails failed: it ended with status 7\n  out of [2Jmemory\n" in Path("kept/results.txt").read_text()
+    )
 
 
 def test_a_timeout_ends_a_process():
@@ -221,8 +227,12 @@ def test_a_terminal_gets_a_progress_bar():
 
 
 def test_names_cannot_leave_the_results_folder():
-    path = plan(command=["true", "{m}"], configurations=[{"name": "../x"}], matrix={"m": ["a/b", "c" * 300]}, **QUICK)
-    rows = list(csv.DictReader(dlperf("bench", path, "--format", "csv", "--results-dir", "kept").stdout.splitlines()))
+    path = plan(
+        command=["true", "{m}"], configurations=[{"name": "../x"}], matrix={"m": ["a/b", "c" * 300]}, **QUICK
+    )
+    rows = list(
+        csv.DictReader(dlperf("bench", path, "--format", "csv", "--results-dir", "kept").stdout.splitlines())
+    )
     assert json.loads(rows[0]["parameters"]) == {"m": "a/b"}
     assert min(os.listdir("kept/timings")) == "%2E.%2Fx,m=a%2Fb.csv"
     assert len(os.listdir("kept/timings")) == 2

@@ -38,7 +38,11 @@ def changes(document, section):
 
 def test_runs_of_different_lengths_are_compared_per_iteration_without_warm_up():
     document = diff(training("a.json"), training("b.json", [9000, *STEADY * 3]))
-    assert (document["verdict"], document["per"], document["change"]) == ("not distinguishable", "iteration", 0)
+    assert (document["verdict"], document["per"], document["change"]) == (
+        "not distinguishable",
+        "iteration",
+        0,
+    )
     assert [(document[side]["samples"], document[side]["left_out"]) for side in ("before", "after")] == [
         (10, 0),
         (30, 1),
@@ -53,7 +57,11 @@ def test_rows_are_ranked_with_what_appeared_and_vanished():
     document = diff(training("a.json"), training("b.json", layers=layers, scale=1.2))
     assert (document["verdict"], document["compared_by"]) == ("slower", "type")
     assert document["change_low"] < document["change"] == pytest.approx(0.2)
-    assert changes(document, "op_types") == [("Linear", 100, None), ("ReLU", -50, "vanished"), ("GELU", 10, "appeared")]
+    assert changes(document, "op_types") == [
+        ("Linear", 100, None),
+        ("ReLU", -50, "vanished"),
+        ("GELU", 10, "appeared"),
+    ]
     assert [row["share"] for row in document["kernels"]] == [100 / 160, 50 / 160, 10 / 160]
     assert changes(document, "categories") == [("matmul", 100, None), ("activation", -40, None)]
     account = by_name(document["account"])
@@ -64,7 +72,11 @@ def test_counters_in_names_are_ignored_but_tile_sizes_are_not():
     before = {"Linear_0": ("triton_fused_add_3", 100), "Linear_1": ("gemm<128>", 20), "Tanh_0": ("k_1", 5)}
     after = {"Linear_7": ("triton_fused_add_12", 130), "Linear_1": ("gemm<256>", 10), "Tanh_0": ("k_1", 5)}
     document = diff(training("a.json", layers=before), training("b.json", layers=after))
-    assert changes(document, "layers") == [("Linear_#", 30, None), ("Linear_1", -10, None), ("Tanh_0", 0, None)]
+    assert changes(document, "layers") == [
+        ("Linear_#", 30, None),
+        ("Linear_1", -10, None),
+        ("Tanh_0", 0, None),
+    ]
     assert changes(document, "kernels") == [
         ("triton_fused_add_#", 30, None),
         ("gemm<128>", -20, "vanished"),
@@ -85,7 +97,9 @@ def test_categories_are_compared_where_types_were_renamed():
     ids=["real and large", "real but small", "faster", "large but noisy"],
 )
 def test_the_gate(times, scale, status):
-    document = diff("--fail-over", 5, training("a.json"), training("b.json", times, scale=scale), status=status)
+    document = diff(
+        "--fail-over", 5, training("a.json"), training("b.json", times, scale=scale), status=status
+    )
     assert document["gate_missed"] == (status == 3)
 
 

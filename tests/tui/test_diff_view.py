@@ -9,7 +9,9 @@ def network(name, **kernel_times):
     trace = Trace().module("Net_0", 0, 100)
     for index, (layer, time) in enumerate(kernel_times.items()):
         at = 1 + 10 * index
-        trace.module(layer, at, at + 5).launch(at + 1, layer.lower(), 1000 * index + 5, 1000 * index + 5 + time)
+        trace.module(layer, at, at + 5).launch(
+            at + 1, layer.lower(), 1000 * index + 5, 1000 * index + 5 + time
+        )
     return trace.save(name)
 
 

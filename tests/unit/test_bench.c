@@ -8,7 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#define assert_near(value, expected) assert_true(fabs((value) - (expected)) <= 1e-9 * fabs((double)(expected)))
+#define assert_near(value, expected) \
+    assert_true(fabs((value) - (expected)) <= 1e-9 * fabs((double)(expected)))
 
 typedef struct {
     Plan plan;
@@ -51,13 +52,15 @@ static bool warns(const Case *own, const char *part) {
 static void figures_of_fixed_times(void **state) {
     (void)state;
     Subject subject;
-    Case *cases = begin(&subject, "{command: [a, '{batch_size}'], batch_sizes: 8, iterations: 201, warmup: 1, "
-                                  "inner_iterations: 2, configurations: [{name: new}, {name: old}], baseline: old}");
+    Case *cases =
+        begin(&subject, "{command: [a, '{batch_size}'], batch_sizes: 8, iterations: 201, warmup: 1, "
+                        "inner_iterations: 2, configurations: [{name: new}, {name: old}], baseline: old}");
     /* After the warm-up, the samples are 1 to 200 µs in a shuffled order, and twice that for the baseline. */
     for (int64_t scale = 1; scale <= 2; scale++) {
         for (int64_t i = -1; i < 200; i++)
             for (int64_t offset = -10; offset <= 10; offset += 20)
-                array_push(&cases[scale - 1].calls, i < 0 ? 1000000000 : (i * 77 % 200 + 1) * 1000 * scale + offset);
+                array_push(&cases[scale - 1].calls,
+                           i < 0 ? 1000000000 : (i * 77 % 200 + 1) * 1000 * scale + offset);
         case_end_run(&cases[scale - 1], &subject.plan);
     }
     bench_sum_up(&subject.bench);
@@ -76,7 +79,8 @@ static void figures_of_fixed_times(void **state) {
 static void single_stream_compares_the_90th_percentile(void **state) {
     (void)state;
     Subject subject;
-    Case *cases = begin(&subject, "{command: [a], mode: single-stream, warmup: 0, configurations: [{name: a}, {name: b}]}");
+    Case *cases = begin(
+        &subject, "{command: [a], mode: single-stream, warmup: 0, configurations: [{name: a}, {name: b}]}");
     for (int i = 0; i < 20; i++) {
         array_push(&cases[0].calls, i < 18 ? 100 : 300);
         array_push(&cases[1].calls, 100);
@@ -93,8 +97,9 @@ static void single_stream_compares_the_90th_percentile(void **state) {
 static void a_slow_phase_is_traced_to_its_parameter(void **state) {
     (void)state;
     Subject subject;
-    begin(&subject, "{command: [a, '{model}', '{device}'], phases: [load, set_memory], matrix: {device: [x, y], "
-                    "model: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21]}}");
+    begin(&subject,
+          "{command: [a, '{model}', '{device}'], phases: [load, set_memory], matrix: {device: [x, y], "
+          "model: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21]}}");
     array_each (own, &subject.bench.cases) {
         int64_t model = strtoll(own->command.items[1], NULL, 10);
         bool on_y = *own->command.items[2] == 'y';
@@ -122,8 +127,8 @@ static void budgets_are_read_with_their_units(void **state) {
     const struct {
         const char *text;
         double met, missed;
-    } budgets[] = {{"p90 < 5ms", 4999999, 5000000}, {"mean<=1.5 us", 1500, 1501},
-                   {"throughput > 1e3", 1001, 1000}, {"host_memory < 2GiB", 2147483647, 2147483648},
+    } budgets[] = {{"p90 < 5ms", 4999999, 5000000},   {"mean<=1.5 us", 1500, 1501},
+                   {"throughput > 1e3", 1001, 1000},  {"host_memory < 2GiB", 2147483647, 2147483648},
                    {"utilization >= 80%", 0.8, 0.79}, {"speedup > 1.5x", 1.6, 1.4}};
     for (size_t i = 0; i < LENGTH(budgets); i++) {
         Budget budget;
@@ -136,10 +141,11 @@ static void budgets_are_read_with_their_units(void **state) {
 }
 
 static void add_event(Buffer *trace, const char *category, const char *name, int start, int length, int id) {
-    buffer_printf(trace,
-                  "%s{\"ph\": \"X\", \"cat\": \"%s\", \"name\": \"%s\", \"pid\": 1, \"tid\": 1, \"ts\": %d, \"dur\": %d, "
-                  "\"args\": {\"correlation\": %d, \"device\": 0, \"stream\": 7, \"Input Dims\": [[4, 16]]}}",
-                  trace->count ? "," : "{\"traceEvents\": [", category, name, start, length, id);
+    buffer_printf(
+        trace,
+        "%s{\"ph\": \"X\", \"cat\": \"%s\", \"name\": \"%s\", \"pid\": 1, \"tid\": 1, \"ts\": %d, \"dur\": %d, "
+        "\"args\": {\"correlation\": %d, \"device\": 0, \"stream\": 7, \"Input Dims\": [[4, 16]]}}",
+        trace->count ? "," : "{\"traceEvents\": [", category, name, start, length, id);
 }
 
 /* Three calls of 10 µs, 1 ms apart. Each waits 30 µs for earlier work, and its own kernel then takes 170. */
@@ -169,9 +175,10 @@ static void read_trace(Case *own, const Plan *plan) {
 static void calls_and_ranges_include_their_gpu_work_but_not_the_queue(void **state) {
     (void)state;
     Subject subject;
-    Case *cases = begin(&subject, "{command: [a, '{batch_size}'], iterations: 3, warmup: 1, batch_sizes: [4, 8], "
-                                  "configurations: [{name: a}, {name: b, measure: 'range:aten::mm'}], "
-                                  "phases: 'aten::mm'}");
+    Case *cases =
+        begin(&subject, "{command: [a, '{batch_size}'], iterations: 3, warmup: 1, batch_sizes: [4, 8], "
+                        "configurations: [{name: a}, {name: b, measure: 'range:aten::mm'}], "
+                        "phases: 'aten::mm'}");
     array_each (own, &subject.bench.cases)
         read_trace(own, &subject.plan);
     bench_sum_up(&subject.bench);
