@@ -43,6 +43,7 @@ typedef struct {
     Side sides[SIDE_COUNT];
     Change change;
     bool by_gpu_time;                /* of the levels; otherwise they hold exclusive CPU time */
+    bool has_operations;             /* on the GPU on both sides, so there are accounts and kernels */
     bool has_named_layers;           /* otherwise the layers only repeat the types or kernels */
     Level best_level;                /* types, unless their names have changed */
     Differences levels[LEVEL_COUNT]; /* largest change first */

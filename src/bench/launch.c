@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <locale.h>
 #include <math.h>
 #include <spawn.h>
 #include <stdatomic.h>
@@ -163,7 +162,6 @@ static bool record_process(const Launcher *launcher, const Case *own, const char
 
 static _Noreturn void be_helper(const Launcher *launcher, const Case *own, const char *profile_path) {
     Outcome *outcome = launcher->outcome;
-    setlocale(LC_CTYPE, "C"); /* for the analysis */
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     sigprocmask(SIG_SETMASK, &launcher->previous_mask, NULL);

@@ -56,7 +56,7 @@ static bool open_runs(OpenRuns *runs, const char *path, const char *rules_path, 
         if (!(run->profile = profile_open(run->path, rules_path, error)))
             return false;
         const Run *facts = &profile_catalog(run->profile)->run;
-        if (!facts->events || facts->duration_ns <= 0)
+        if (!has_only_totals(run->profile) && (!facts->events || facts->duration_ns <= 0))
             return error_set(error, "%s: nothing to compare, as it has no timed events; record it again",
                              run->path);
     }
@@ -84,33 +84,44 @@ static uint32_t find_owner(Profile *profile, Unit unit, const char *wanted) {
     return main;
 }
 
+static bool offers(const OpenRun *run, Unit unit) {
+    if (has_only_totals(run->profile))
+        return unit == PER_CALL;
+    return unit == PER_RUN || find_owner(run->profile, unit, NULL) != NO_ID;
+}
+
 static const OpenRun *run_without(const OpenRuns runs[SIDE_COUNT], Unit unit) {
-    for (int side = 0; unit != PER_RUN && side < SIDE_COUNT; side++)
+    for (int side = 0; side < SIDE_COUNT; side++)
         array_each (run, &runs[side])
-            if (find_owner(run->profile, unit, NULL) == NO_ID)
+            if (!offers(run, unit))
                 return run;
     return NULL;
 }
 
 static bool choose_unit(Comparison *comparison, const OpenRuns runs[SIDE_COUNT], Unit wanted, Error *error) {
-    Unit unit = wanted == PER_BEST_UNIT ? PER_ITERATION : wanted;
-    for (const OpenRun *lacking; (lacking = run_without(runs, unit)); unit++) {
-        const char *what = unit == PER_CALL ? "predict calls" : "loop";
+    static const char *const needs[UNIT_COUNT] = {"loop", "predict calls", "timestamps"};
+    for (Unit unit = wanted == PER_BEST_UNIT ? PER_ITERATION : wanted; unit < UNIT_COUNT; unit++) {
+        const OpenRun *lacking = run_without(runs, unit);
+        comparison->unit = unit;
+        if (!lacking)
+            return true;
+        error_format(error, "%s: nothing to compare per %s, as it has no %s; %s", lacking->path,
+                     unit_names[unit], needs[unit],
+                     wanted == PER_BEST_UNIT ? "compare it with its own kind" : "leave out --per");
         if (wanted != PER_BEST_UNIT)
-            return error_set(error, "%s: nothing to compare per %s, as it has no %s; leave out --per",
-                             lacking->path, unit_names[unit], what);
-        if (find_owner(runs[BEFORE].items->profile, unit, NULL) != NO_ID ||
-            find_owner(runs[AFTER].items->profile, unit, NULL) != NO_ID)
-            note(comparison, "%s has no %s, so the sides are not compared per %s", lacking->path, what,
+            break;
+        if (offers(runs[BEFORE].items, unit) || offers(runs[AFTER].items, unit))
+            note(comparison, "%s has no %s, so the sides are not compared per %s", lacking->path, needs[unit],
                  unit_names[unit]);
     }
-    comparison->unit = unit;
-    return true;
+    return false;
 }
 
 static void note_doubts(Comparison *comparison, const OpenRun *run) {
-    const Run *facts = &profile_catalog(run->profile)->run;
     const Catalog *catalog = profile_catalog(run->profile);
+    const Run *facts = &catalog->run;
+    if (has_only_totals(run->profile))
+        note(comparison, "%s has only totals, so its one sample is the sum of its layers' means", run->path);
     if (comparison->unit == PER_ITERATION && catalog->loops.items[catalog->outline.main_loop].inferred)
         note(comparison, "the iterations of %s were inferred; check that both sides have the same step",
              run->path);
@@ -126,9 +137,12 @@ static bool add_run(Matcher *matcher, int index, const OpenRun *run, Measured *m
     Comparison *comparison = matcher->comparison;
     Side *side = &comparison->sides[index];
     Unit unit = comparison->unit;
-    uint32_t owner = unit == PER_RUN ? NO_ID : find_owner(run->profile, unit, comparison->sides->subject);
-    if (owner != NO_ID && !side->subject) {
-        const char *name = owner_name(run->profile, unit, owner);
+    bool has_scopes = unit != PER_RUN && !has_only_totals(run->profile);
+    uint32_t owner = has_scopes ? find_owner(run->profile, unit, comparison->sides->subject) : NO_ID;
+    if (unit != PER_RUN && !side->subject) {
+        const char *name = has_scopes
+                               ? owner_name(run->profile, unit, owner)
+                               : profile_string(run->profile, profile_catalog(run->profile)->run.source);
         side->subject = arena_copy(&comparison->arena, name, strlen(name));
     }
     int64_t units_before = measured->units;
@@ -203,10 +217,15 @@ static void note_unmeasured(Comparison *comparison, int side, int64_t units, siz
 }
 
 static bool compare_runs(Comparison *comparison, const OpenRuns runs[SIDE_COUNT], Error *error) {
+    comparison->has_operations = true;
     for (int side = 0; side < SIDE_COUNT; side++) {
         comparison->sides[side].has_gpu = true;
-        array_each (run, &runs[side])
-            comparison->sides[side].has_gpu &= profile_catalog(run->profile)->outline.whole.operations > 0;
+        array_each (run, &runs[side]) {
+            bool stated = has_only_totals(run->profile);
+            bool traced = !stated && profile_catalog(run->profile)->outline.whole.operations > 0;
+            comparison->sides[side].has_gpu &= traced || stated;
+            comparison->has_operations &= traced;
+        }
     }
     comparison->by_gpu_time = comparison->sides[BEFORE].has_gpu && comparison->sides[AFTER].has_gpu;
 

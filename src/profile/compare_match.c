@@ -48,7 +48,7 @@ void matcher_add(Matcher *matcher, int side, Profile *profile, const Totals *tot
     }
     array_each (total, &totals->operations) {
         const Label *label = profile_label(profile, total->label);
-        if (label->kind != EVENT_KERNEL || !matcher->comparison->by_gpu_time)
+        if (label->kind != EVENT_KERNEL || !matcher->comparison->has_operations)
             continue;
         Difference *row =
             row_named(matcher, LEVEL_KERNEL, profile_string(profile, label->name), NULL, label->category);

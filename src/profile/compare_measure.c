@@ -124,12 +124,30 @@ static Totals totals_of(Profile *profile, ScopeKind kind, const ScopeArray *scop
     return tally_finish(gathering.tally, 0, 0);
 }
 
-static Totals measure_whole_run(Measured *measured, Profile *profile) {
-    int64_t duration = profile_catalog(profile)->run.duration_ns;
+static Totals whole_totals(Profile *profile) {
     Summary summary = profile_summarize(profile, &WHOLE_PROFILE);
     Totals totals = summary.totals;
     summary.totals = (Totals){0};
     summary_free(&summary);
+    return totals;
+}
+
+static Totals measure_stated_layers(Measured *measured, Profile *profile) {
+    Totals totals = whole_totals(profile);
+    int64_t inferences = 1;
+    __int128 sum = 0;
+    array_each (layer, &totals.layers) {
+        inferences = MAX(inferences, layer->calls);
+        sum += layer->gpu_ns;
+    }
+    array_push(&measured->network_times.times, (int64_t)MIN(sum / inferences, LONGEST_PROFILE_NS));
+    measured->units += MIN(inferences, LONGEST_PROFILE_NS);
+    return totals;
+}
+
+static Totals measure_whole_run(Measured *measured, Profile *profile) {
+    int64_t duration = profile_catalog(profile)->run.duration_ns;
+    Totals totals = whole_totals(profile);
     array_each (device, &totals.devices)
         for (int part = 0; part < GPU_ACTIVITY_COUNT; part++)
             measured->account[part] += (double)device->span.ns[part] / (double)totals.devices.count;
@@ -141,7 +159,9 @@ static Totals measure_whole_run(Measured *measured, Profile *profile) {
 
 Totals measure_run(Measured *measured, Profile *profile, Unit unit, uint32_t owner) {
     Totals totals;
-    if (unit == PER_RUN) {
+    if (has_only_totals(profile)) {
+        totals = measure_stated_layers(measured, profile);
+    } else if (unit == PER_RUN) {
         totals = measure_whole_run(measured, profile);
     } else {
         ScopeKind kind = unit == PER_CALL ? SCOPE_CALL : SCOPE_ITERATION;

@@ -10,6 +10,11 @@ typedef struct {
     double host_ns, gpu_ns, account[GPU_PART_COUNT];
 } Measured;
 
+/* As trtexec's profile has: the layers' times over many inferences, and no events for them. */
+static inline bool has_only_totals(const Profile *profile) {
+    return profile_catalog(profile)->run.stated_layers == STATED_WITH_TIMES;
+}
+
 /* Adds one run, and returns the totals of what it measured. `owner` is the loop or the network. */
 Totals measure_run(Measured *measured, Profile *profile, Unit unit, uint32_t owner);
 

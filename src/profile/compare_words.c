@@ -67,7 +67,7 @@ bool describe_main_change(Buffer *out, const Comparison *comparison) {
     }
     bool is_noise = comparison->change.noise_known && comparison->change.verdict == VERDICT_SAME &&
                     fabs(comparison->change.ratio) < WORTH_EXPLAINING;
-    if (!comparison->by_gpu_time || is_noise || fabs(whole) < 1 || changes[largest] / whole <= 0.5)
+    if (!comparison->has_operations || is_noise || fabs(whole) < 1 || changes[largest] / whole <= 0.5)
         return false;
     buffer_printf(out, "The difference is mostly in %s time (%s)", gpu_part_names[largest],
                   format_time_change(changes[largest]).text);

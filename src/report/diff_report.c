@@ -80,7 +80,7 @@ static void add_level(Sheet *sheet, const Comparison *comparison, Level level) {
 }
 
 static void fill_account(Sheet *sheet, Section *section, const Comparison *comparison) {
-    for (int part = 0; comparison->by_gpu_time && part < GPU_PART_COUNT; part++) {
+    for (int part = 0; comparison->has_operations && part < GPU_PART_COUNT; part++) {
         double before = comparison->sides[BEFORE].account[part],
                after = comparison->sides[AFTER].account[part];
         if (sheet_is_data(sheet) ? part != GPU_OTHER_WORK : before > 0 || after > 0)
@@ -108,6 +108,11 @@ static void add_data(Sheet *sheet, const Comparison *comparison, const DiffOptio
 
 static Value time_if_present(const Amount *amount) {
     return amount_is_present(amount) ? time_of(amount->ns) : duration(UNKNOWN);
+}
+
+static Value total_change_of(Sheet *sheet, int64_t ns) {
+    return (Value){VALUE_FIGURE, .text = sheet_printf(sheet, "%s%s", ns > 0 ? "+" : "",
+                                                      format_time(ns, llabs(ns) / 1000).text)};
 }
 
 static void show_presence(Sheet *sheet, const Differences *rows, int side) {
@@ -150,7 +155,7 @@ static void show_level(Sheet *sheet, const Comparison *comparison, Level level) 
                 sheet_figure(sheet, format_time_change(after->ns - before->ns)), ratio(difference->share),
                 (Value){level == LEVEL_KERNEL ? VALUE_FIGURE : VALUE_NULL, .text = calls},
                 level == LEVEL_KERNEL && comparison->unit != PER_RUN
-                    ? sheet_figure(sheet, format_time_change(after->total_ns - before->total_ns))
+                    ? total_change_of(sheet, llround(after->total_ns - before->total_ns))
                     : duration(UNKNOWN));
     }
     if (!changed)

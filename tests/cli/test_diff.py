@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -150,6 +151,19 @@ def test_cpu_time_is_compared_without_gpu_data():
     assert "has no loop" in error_line("diff", "--per", "iteration", before, after)
 
 
+def test_trtexec_profiles_are_compared_per_inference():
+    def profile(name, count, **layer_ms):
+        rows = [{"name": layer, "timeMs": ms * count, "averageMs": ms} for layer, ms in layer_ms.items()]
+        Path(name).write_text(json.dumps([{"count": count}, *rows]))
+        return name
+
+    before = profile("a.json", 100, conv=2, pool=1)
+    document = diff(before, profile("b.json", 400, conv=0.5, pool=1))
+    assert (document["per"], document["change"], document["account"]) == ("call", -0.5, [])
+    assert changes(document, "layers") == [("conv", -1500, None), ("pool", 0, None)]
+    assert "nothing to compare" in error_line("diff", before, Trace().range("a", 0, 5).save())
+
+
 def test_nothing_to_compare_is_never_a_pass():
     good = training("a.json")
     Path("folder").mkdir()
@@ -184,3 +198,8 @@ def test_vendors_are_compared_by_type(corpus):
     assert document["compared_by"] == "type"
     assert by_name(document["op_types"])["Linear"]["before_ns"] == 735037
     assert not any(row["presence"] for row in document["op_types"])
+
+
+def test_whole_run_totals_of_nsight_traces(corpus):
+    text = dlperf("diff", *(corpus / f"nsys/torch-2gpu-{side}.sqlite" for side in ("before", "after"))).stdout
+    assert re.search(r"flash_fwd_kernel.* 68 to 60 +-31\.56 ms", text)

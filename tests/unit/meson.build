@@ -1,8 +1,8 @@
 random_profile = declare_dependency(sources: files('random_profile.c'), dependencies: core)
 
 foreach name, subject : {
-  'clocks': core,
   'bench': core,
+  'clocks': core,
   'drawing': random_profile,
   'engine_names': core,
   'figures': random_profile,

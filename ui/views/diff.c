@@ -168,7 +168,7 @@ static Reply act(void *state, Action action, Key key) {
         return (Reply){REPLY_PROMPT, .label = "Filter", .example = "part of a name, appeared, or vanished"};
     if (action == ACTION_GROUP) {
         memset((void *)page->parents, 0, sizeof page->parents);
-        show_level(page, (page->level + 1) % (page->comparison->by_gpu_time ? LEVEL_COUNT : LEVEL_KERNEL));
+        show_level(page, (page->level + 1) % (page->comparison->has_operations ? LEVEL_COUNT : LEVEL_KERNEL));
     } else if (action == ACTION_CLICK && rect_contains(page->treemap_area, key.x, key.y)) {
         click_tile(page, key);
     } else {

@@ -24,7 +24,7 @@ void diff_place(DiffPage *page, Rect area) {
     const Comparison *comparison = page->comparison;
     /* The verdict, the two sides and the levels are always there. */
     int header =
-        4 + has_main_change(comparison) + comparison->by_gpu_time + shown_notes(page) + (area.height > 30);
+        4 + has_main_change(comparison) + comparison->has_operations + shown_notes(page) + (area.height > 30);
     Rect body = {area.x + 1, area.y + header, MAX(area.width - 2, 0), MAX(area.height - header, 0)};
     page->treemap_area = page->table_area = body;
     if (area.width >= SIDE_BY_SIDE) {
@@ -117,7 +117,7 @@ static void draw_side(const DiffPage *page, Pen *pen, int index) {
     int64_t account[GPU_PART_COUNT];
     for (int part = 0; part < GPU_PART_COUNT; part++)
         account[part] = llround(side->account[part]);
-    Parts parts = comparison->by_gpu_time ? gpu_parts(account) : gauge_parts(1, HUE_FUNCTION);
+    Parts parts = comparison->has_operations ? gpu_parts(account) : gauge_parts(1, HUE_FUNCTION);
     double longest = MAX(comparison->sides[BEFORE].time.mean, comparison->sides[AFTER].time.mean);
     int room = page->area.width / 3;
     pen_column(pen, ROLE_DIM, LABEL_WIDTH, index == BEFORE ? "Before" : "After");
@@ -151,7 +151,7 @@ static void draw_levels(const DiffPage *page, Pen *pen) {
     const Comparison *comparison = page->comparison;
     pen_printf(pen, ROLE_STRONG, "%s time per %s by", comparison->by_gpu_time ? "GPU" : "CPU",
                unit_names[comparison->unit]);
-    for (Level level = 0; level < (comparison->by_gpu_time ? LEVEL_COUNT : LEVEL_KERNEL); level++)
+    for (Level level = 0; level < (comparison->has_operations ? LEVEL_COUNT : LEVEL_KERNEL); level++)
         pen_printf(pen, level == page->level ? ROLE_ACCENT : ROLE_DIM, level == page->level ? " [%s]" : " %s",
                    level_names[level]);
     for (Level level = 0; level < page->level; level++)
@@ -185,7 +185,7 @@ void diff_draw(DiffPage *page, Canvas *canvas) {
     array_free(&text);
     for (int side = 0; side < SIDE_COUNT; side++)
         draw_side(page, &(Pen){canvas, x, y++, end}, side);
-    if (comparison->by_gpu_time)
+    if (comparison->has_operations)
         draw_account_changes(comparison, &(Pen){canvas, x, y++, end});
     for (int i = 0, shown = shown_notes(page); i < shown; i++) {
         Pen pen = {canvas, x, y++, end};
