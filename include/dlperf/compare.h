@@ -71,7 +71,7 @@ const char *difference_presence(const Difference *row);
 /* "Slower: 10.0 ms to 10.4 ms per iteration, +4.0% (+3.4% to +4.6%)". */
 void describe_verdict(Buffer *out, const Comparison *comparison);
 /* "98 iterations of train, 2 left out". */
-void describe_side(Buffer *out, const Comparison *comparison, int side);
+void describe_side(Buffer *out, const Comparison *comparison, int index);
 /* The part of the account that holds most of the change. Appends nothing, and returns false, if none does. */
 bool describe_main_change(Buffer *out, const Comparison *comparison);
 /* These two have a sign. */

@@ -121,7 +121,7 @@ static void add_contrast(Contrasts *contrasts, const Bench *bench, size_t phase,
                          Arena *arena) {
     double *sums = memory_new(axis->size, sizeof *sums);
     size_t lines = 0, slowest = 0, fastest = axis->size - 1;
-    for (size_t first = 0; axis->size > 1 && first < bench->cases.count; first++) {
+    for (size_t first = 0; axis->size > 1 && axis->stride && first < bench->cases.count; first++) {
         bool whole = first / axis->stride % axis->size == 0;
         for (size_t i = 0; whole && i < axis->size; i++)
             whole = case_phase_ns(&bench->cases.items[first + i * axis->stride], phase) > 0;

@@ -1,4 +1,4 @@
-"""bench on real processes. Nothing here asserts how fast they are; tests/unit/test_bench.c has the figures."""
+"""bench on real processes. Nothing asserts their speed; tests/unit/test_bench.c checks the figures."""
 
 import csv
 import json
