@@ -82,7 +82,7 @@ static inline bool report_has(const Report *report, SectionKind kind) {
 }
 
 static inline size_t section_rows(const Section *section) {
-    return section->values.count / section->field_count;
+    return section->field_count ? section->values.count / section->field_count : 0;
 }
 
 static inline const Value *section_value(const Section *section, size_t row, size_t field) {
