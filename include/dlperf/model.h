@@ -356,7 +356,7 @@ typedef struct {
 } LayerTotal;
 
 /* UNKNOWN without FLOPs or GPU time. */
-int64_t layer_flops_per_second(const Layer *layer, int64_t calls, int64_t gpu_ns);
+int64_t layer_flops_per_second(const Layer *layer, int64_t calls, int64_t gpu_ns, int64_t backward_gpu_ns);
 
 /* The GPU operations of one name in one layer and phase. */
 typedef struct {

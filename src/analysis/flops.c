@@ -12,7 +12,12 @@ void credit_flops(Analysis *analysis) {
             (counted && counted->track == event->track && event->end <= counted->end))
             continue;
         counted = event;
-        uint32_t layer = analysis_label(analysis, (size_t)(event - trace->events.items))->layer;
+        const Label *label = analysis_label(analysis, (size_t)(event - trace->events.items));
+        uint32_t layer = label->layer;
+        /* Only some backward operators state theirs, so a named layer has its forward FLOPs. */
+        if (layer != NO_ID && label->phase == PHASE_BACKWARD &&
+            analysis->layers.items[layer].source < SOURCE_OPERATOR)
+            continue;
         if (layer != NO_ID && sums[layer] >= 0 && __builtin_add_overflow(sums[layer], flops, &sums[layer]))
             sums[layer] = -1;
     }

@@ -6,10 +6,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-const char *const report_section_names[] = {"profile",     "anomalies", "findings",  "checks",     "devices",
-                                            "idle_causes", "ranks",     "loops", "slow_iteration",     "networks",   "phases",
-                                            "op_types",    "layers",    "kernels",   "api_calls",  "ranges",
-                                            "sampling",    "hotspots",  "hot_lines", "concurrency"};
+const char *const report_section_names[] = {
+    "profile",   "anomalies",      "findings", "checks",   "devices",   "idle_causes", "ranks",
+    "loops",     "slow_iteration", "networks", "phases",   "op_types",  "layers",      "kernels",
+    "api_calls", "ranges",         "sampling", "hotspots", "hot_lines", "concurrency"};
 
 static Value name(const Report *report, StringId id) {
     return word(profile_string(report->profile, id));
@@ -248,7 +248,9 @@ static void build_layers(Report *report) {
                 word(layer_source_names[layer->source]), number(total->calls),
                 layer_gpu(report, total->gpu_ns), layer_cpu(report, total->cpu_ns),
                 name_or_null(report, layer->shape), number(layer->flops > 0 ? layer->flops : UNKNOWN),
-                number(all_devices ? layer_flops_per_second(layer, total->calls, total->gpu_ns) : UNKNOWN),
+                number(all_devices ? layer_flops_per_second(layer, total->calls, total->gpu_ns,
+                                                            total->phase_gpu_ns[PHASE_BACKWARD])
+                                   : UNKNOWN),
                 gpu_duration(report, total->phase_gpu_ns[PHASE_BACKWARD]),
                 layer_cpu(report, total->phase_cpu_ns[PHASE_BACKWARD]),
                 number(layer->has_parameters ? layer->parameters : UNKNOWN),

@@ -41,7 +41,9 @@ void totals_free(Totals *totals) {
     array_free(&totals->operations);
 }
 
-int64_t layer_flops_per_second(const Layer *layer, int64_t calls, int64_t gpu_ns) {
+int64_t layer_flops_per_second(const Layer *layer, int64_t calls, int64_t gpu_ns, int64_t backward_gpu_ns) {
+    gpu_ns -=
+        layer->source < SOURCE_OPERATOR ? backward_gpu_ns : 0; /* its FLOPs are those of a forward call */
     double rate = gpu_ns > 0 ? (double)layer->flops * (double)calls * 1e9 / (double)gpu_ns : 0;
     return rate > 0 && rate < (double)INT64_MAX ? (int64_t)(rate + 0.5) : UNKNOWN;
 }

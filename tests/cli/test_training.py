@@ -38,6 +38,15 @@ def test_a_call_is_forward_only_and_an_iteration_has_every_phase():
     assert gpu_phases(iteration) == {"forward": 12, "backward": 24, "optimizer": 3, "other": 1}
 
 
+def test_a_layers_flops_are_those_of_its_forward_calls():
+    trace = training_steps()
+    for event in trace.events:
+        if event["name"] in ("aten::addmm", "aten::mm"):
+            event["args"]["flops"] = 500
+    layer = by_name(report(trace.save())["layers"])["Linear_0"]
+    assert (layer["flops_per_call"], layer["flops_per_second"]) == (500, 50_000_000)
+
+
 def test_without_modules_backward_operators_keep_their_names():
     document = report(training_steps(modules=False).save())
     assert split(by_name(document["layers"])["aten::mm"]) == (1, 20, 20)

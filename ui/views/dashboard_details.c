@@ -111,7 +111,7 @@ Facts dashboard_facts(const Dashboard *dashboard) {
             facts_add(&facts, "provider", "%s", profile_string(profile, layer->provider));
         if (layer->flops > 0)
             facts_add(&facts, "FLOPs a call", "%s", format_count(layer->flops).text);
-        int64_t rate = layer_flops_per_second(layer, node->calls, node->gpu_ns);
+        int64_t rate = layer_flops_per_second(layer, node->calls, node->gpu_ns, node->backward_gpu_ns);
         if (rate != UNKNOWN)
             facts_add(&facts, "TFLOP/s", "%.4g", (double)rate / 1e12);
     }
@@ -182,7 +182,8 @@ void dashboard_draw_details(const Dashboard *dashboard, Canvas *canvas) {
     else if (layer && layer->shape && area.width < WIDE_TABLE)
         pen_printf(&pen, ROLE_DIM, "  input shape: %s", profile_string(dashboard->profile, layer->shape));
 
-    int64_t rate = layer ? layer_flops_per_second(layer, node->calls, node->gpu_ns) : UNKNOWN;
+    int64_t rate =
+        layer ? layer_flops_per_second(layer, node->calls, node->gpu_ns, node->backward_gpu_ns) : UNKNOWN;
     bool is_library_call = layer && layer->source == SOURCE_LIBRARY && layer->flops > 0;
     if (rate != UNKNOWN && !is_library_call)
         pen_printf(&pen, ROLE_DIM, "  %.4g TFLOP/s", (double)rate / 1e12);

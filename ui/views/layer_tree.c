@@ -63,6 +63,7 @@ Node *layer_nodes(Profile *profile, const Totals *totals, bool by_gpu_time) {
             .category = layer->category,
             .weight = by_gpu_time ? total->gpu_ns : total->cpu_ns,
             .backward_ns = (by_gpu_time ? total->phase_gpu_ns : total->phase_cpu_ns)[PHASE_BACKWARD],
+            .backward_gpu_ns = total->phase_gpu_ns[PHASE_BACKWARD],
             .gpu_ns = total->gpu_ns,
             .cpu_ns = total->cpu_ns,
             .calls = total->calls,

@@ -22,8 +22,9 @@ typedef struct Node {
     const char *name;
     const char *remark; /* only where it tells nodes of one name apart */
     Category category;
-    int64_t weight;      /* the time that the treemap shows */
-    int64_t backward_ns; /* its part of the weight */
+    int64_t weight;          /* the time that the treemap shows */
+    int64_t backward_ns;     /* its part of the weight */
+    int64_t backward_gpu_ns; /* of a layer */
     int64_t gpu_ns, cpu_ns, calls, operations, kernels, longest_ns;
     uint32_t layer, label;       /* where they apply, else NO_ID */
     Place place;                 /* of its longest instance */
