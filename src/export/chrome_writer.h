@@ -26,4 +26,4 @@ void chrome_append_header(ChromeWriter *writer);
 /* Members of an object that already has one. */
 void chrome_append_text(ChromeWriter *writer, const char *key, const char *text);
 void chrome_append_number(ChromeWriter *writer, const char *key, int64_t number);
-void chrome_append_detail(ChromeWriter *writer, uint32_t detail);
+void chrome_append_detail(ChromeWriter *writer, uint32_t id);

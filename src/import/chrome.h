@@ -85,9 +85,10 @@ typedef struct {
 /* chrome_rows.c */
 StringId chrome_string(Chrome *chrome, const JsonValue *value);
 uint32_t chrome_row(Chrome *chrome, const JsonValue *pid, const JsonValue *tid);
-uint32_t chrome_process(Chrome *chrome, uint32_t row);
+/* These two take a row's id. */
+uint32_t chrome_process(Chrome *chrome, uint32_t id);
+uint32_t chrome_track(Chrome *chrome, uint32_t id, EventKind kind, const Arguments *args);
 uint32_t chrome_device(Chrome *chrome, int64_t ordinal);
-uint32_t chrome_track(Chrome *chrome, uint32_t row, EventKind kind, const Arguments *args);
 void chrome_read_metadata(Chrome *chrome, const Fields *fields);
 void chrome_apply_names(Chrome *chrome);
 void chrome_refuse(Chrome *chrome, int limit, const char *what);

@@ -77,7 +77,7 @@ static void pair_group(Pairing *pairing, const Bracket *first, const Bracket *en
         if (bracket->begins) {
             array_push(&pairing->open, (OpenRange){bracket, pairing->innermost[name]});
             pairing->innermost[name] = (uint32_t)pairing->open.count;
-        } else if (name && pairing->innermost[name]) {
+        } else if (pairing->open.count && name && pairing->innermost[name]) {
             end_range(pairing, pairing->innermost[name] - 1, bracket->event.start, 0);
         } else if (pairing->open.count && (!name || balanced)) {
             end_range(pairing, pairing->open.count - 1, bracket->event.start, 0);

@@ -89,8 +89,10 @@ static void find_repeats(Chrome *chrome, const Destination *destinations, bool *
             const int64_t key[] = {trace->tracks.items[destination->stream].device, event->start, event->end,
                                    event->name};
             uint32_t id = pool_intern(&keys, key, sizeof key);
-            if (id == firsts.count)
+            if (id >= firsts.count) {
                 array_push(&firsts, event);
+                continue;
+            }
             Event *first = firsts.items[id];
             is_repeat[i - chrome->first_event] = destinations[first->track].role < role;
             if (role == COPIES_ROW && first->kind == EVENT_KERNEL)
