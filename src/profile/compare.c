@@ -149,9 +149,9 @@ static bool add_run(Matcher *matcher, int index, const OpenRun *run, Measured *m
     Totals totals = measure_run(measured, run->profile, unit, owner);
     matcher_add(matcher, index, run->profile, &totals, false);
     totals_free(&totals);
-    Summary whole = profile_summarize(run->profile, &WHOLE_PROFILE);
-    matcher_add(matcher, index, run->profile, &whole.totals, true);
-    summary_free(&whole);
+    totals = stored_totals(run->profile, &WHOLE_PROFILE);
+    matcher_add(matcher, index, run->profile, &totals, true);
+    totals_free(&totals);
     note_doubts(comparison, run);
     if (profile_failure(run->profile))
         return error_set(error, "%s", profile_failure(run->profile));

@@ -1,36 +1,27 @@
 /* The samples of one run, and the totals of just those iterations or calls. */
 #include "analysis/statistics.h"
-#include "analysis/tally.h"
-#include "base/progress.h"
 #include "profile/compare_parts.h"
 
 enum { SLOW_FIRST_CALL = 2, STUB_FRACTION = 10 };
 
-typedef struct {
-    Profile *profile;
-    ScopeKind kind;
-    uint8_t *chosen; /* by scope id */
-    size_t id_count;
-    Tally *tally;
-} Gathering;
-
-static int64_t median_time(const ScopeArray *scopes) {
+/* Of a thousand or so, as it only sets thresholds. */
+static int64_t median_time(const ScopeTimes *scopes) {
     TimeArray times = {0};
-    array_each (scope, scopes)
-        array_push(&times, scope->measure.network_ns);
+    for (size_t i = 0; i < scopes->count; i += scopes->count / 1000 + 1)
+        array_push(&times, scopes->items[i].network_ns);
     int64_t median = percentile(&times, 50);
     array_free(&times);
     return median;
 }
 
 /* A profiler's final step is often an empty stub. */
-static bool is_stub(const ScopeArray *scopes, const Scope *scope, int64_t median) {
+static bool is_stub(const ScopeTimes *scopes, const ScopeTime *scope, int64_t median) {
     bool is_last = scope == array_last(scopes) || scope[1].number <= scope->number;
-    return is_last && !scope->measure.operations && scope->measure.network_ns < median / STUB_FRACTION;
+    return is_last && !scope->operations && scope->network_ns < median / STUB_FRACTION;
 }
 
 /* Leaves the owner's steady scopes, and returns how many of its others there were. */
-static int64_t keep_steady(ScopeArray *scopes, ScopeKind kind, uint32_t owner) {
+static int64_t keep_steady(ScopeTimes *scopes, ScopeKind kind, uint32_t owner) {
     size_t count = 0;
     array_each (scope, scopes)
         if (scope->owner == owner)
@@ -41,7 +32,7 @@ static int64_t keep_steady(ScopeArray *scopes, ScopeKind kind, uint32_t owner) {
     bool warming = kind == SCOPE_CALL; /* analysis marks the warm-up of loops only */
     size_t kept = 0;
     array_each (scope, scopes) {
-        warming = warming && scope->measure.network_ns / SLOW_FIRST_CALL > median;
+        warming = warming && scope->network_ns / SLOW_FIRST_CALL > median;
         if (!warming && !scope->warmup && !scope->unclosed &&
             !(kind == SCOPE_ITERATION && is_stub(scopes, scope, median)))
             scopes->items[kept++] = *scope;
@@ -51,7 +42,7 @@ static int64_t keep_steady(ScopeArray *scopes, ScopeKind kind, uint32_t owner) {
 }
 
 /* Ranks take each step together, so their times are one sample and not several. */
-static void add_samples(Measured *measured, const ScopeArray *scopes) {
+static void add_samples(Measured *measured, const ScopeTimes *scopes) {
     typedef struct {
         int64_t host_ns, network_ns, count;
     } Step;
@@ -64,13 +55,13 @@ static void add_samples(Measured *measured, const ScopeArray *scopes) {
         size_t index = one_series ? steps.count : pool_intern(&numbers, &scope->number, sizeof scope->number);
         if (index == steps.count)
             array_push(&steps, (Step){0});
-        steps.items[index].host_ns += scope->measure.cpu_ns;
-        steps.items[index].network_ns += scope->measure.network_ns;
+        steps.items[index].host_ns += scope->cpu_ns;
+        steps.items[index].network_ns += scope->network_ns;
         steps.items[index].count++;
-        measured->host_ns += (double)scope->measure.cpu_ns;
-        measured->gpu_ns += (double)scope->measure.gpu_ns;
+        measured->host_ns += (double)scope->cpu_ns;
+        measured->gpu_ns += (double)scope->gpu_ns;
         for (int part = 0; part < GPU_ACTIVITY_COUNT; part++)
-            measured->account[part] += (double)scope->measure.gpu[part];
+            measured->account[part] += (double)scope->gpu[part];
     }
     array_each (step, &steps) {
         array_push(&measured->host_times.times, step->host_ns / step->count);
@@ -81,59 +72,8 @@ static void add_samples(Measured *measured, const ScopeArray *scopes) {
     pool_free(&numbers);
 }
 
-static bool gather(void *context, const StoredEvent *event) {
-    Gathering *gathering = context;
-    uint32_t scope = gathering->kind == SCOPE_CALL ? event->call : event->iteration;
-    if (scope >= gathering->id_count || !gathering->chosen[scope])
-        return true;
-    const Catalog *catalog = profile_catalog(gathering->profile);
-    const Label *label = profile_label(gathering->profile, event->label);
-    const Lane *lane = &catalog->lanes.items[event->lane];
-    if (label->row == lane->row && label->layer != NO_ID &&
-        (kind_is_gpu_operation(label->kind) || label->flags & FLAG_LAYER))
-        tally_add(gathering->tally, &(TallyEvent){
-                                        .start = event->start,
-                                        .end = event->end,
-                                        .track = lane->track,
-                                        .lane = event->lane,
-                                        .device = catalog->tracks.items[lane->track].device,
-                                        .label_id = event->label,
-                                        .label = label,
-                                        .source = profile_layer(gathering->profile, label->layer)->source,
-                                    });
-    return true;
-}
-
-/* One pass over the lanes that hold layer time, however many scopes there are. */
-static Totals totals_of(Profile *profile, ScopeKind kind, const ScopeArray *scopes, size_t id_count) {
-    Gathering gathering = {profile, kind, memory_new(id_count, 1), id_count,
-                           tally_new(0, LONGEST_PROFILE_NS)};
-    array_each (scope, scopes) {
-        size_t last = kind == SCOPE_CALL ? scope->id : scope->last;
-        for (size_t id = scope->id; id <= last && id < id_count; id++)
-            gathering.chosen[id] = true;
-    }
-    const Catalog *catalog = profile_catalog(profile);
-    for (uint32_t lane = 0; lane < catalog->lanes.count; lane++) {
-        RowKind row = catalog->lanes.items[lane].row;
-        progress_report("comparing", lane, catalog->lanes.count);
-        if (row == ROW_FUNCTIONS || row == ROW_LAYERS || row == ROW_API || row == ROW_STREAM)
-            profile_scan(profile, lane, 0, LONGEST_PROFILE_NS, gather, &gathering);
-    }
-    free(gathering.chosen);
-    return tally_finish(gathering.tally, 0, 0);
-}
-
-static Totals whole_totals(Profile *profile) {
-    Summary summary = profile_summarize(profile, &WHOLE_PROFILE);
-    Totals totals = summary.totals;
-    summary.totals = (Totals){0};
-    summary_free(&summary);
-    return totals;
-}
-
 static Totals measure_stated_layers(Measured *measured, Profile *profile) {
-    Totals totals = whole_totals(profile);
+    Totals totals = stored_totals(profile, &WHOLE_PROFILE);
     int64_t inferences = 1;
     __int128 sum = 0;
     array_each (layer, &totals.layers) {
@@ -147,7 +87,7 @@ static Totals measure_stated_layers(Measured *measured, Profile *profile) {
 
 static Totals measure_whole_run(Measured *measured, Profile *profile) {
     int64_t duration = profile_catalog(profile)->run.duration_ns;
-    Totals totals = whole_totals(profile);
+    Totals totals = stored_totals(profile, &WHOLE_PROFILE);
     array_each (device, &totals.devices)
         for (int part = 0; part < GPU_ACTIVITY_COUNT; part++)
             measured->account[part] += (double)device->span.ns[part] / (double)totals.devices.count;
@@ -165,11 +105,11 @@ Totals measure_run(Measured *measured, Profile *profile, Unit unit, uint32_t own
         totals = measure_whole_run(measured, profile);
     } else {
         ScopeKind kind = unit == PER_CALL ? SCOPE_CALL : SCOPE_ITERATION;
-        ScopeArray scopes = profile_scopes(profile, kind, 0, LONGEST_PROFILE_NS);
+        ScopeTimes scopes = store_scope_times(profile, kind);
         size_t id_count = scopes.count;
         measured->left_out += keep_steady(&scopes, kind, owner);
         add_samples(measured, &scopes);
-        totals = totals_of(profile, kind, &scopes, id_count);
+        totals = totals_of_scopes(profile, kind, &scopes, id_count);
         array_free(&scopes);
     }
     samples_end_run(&measured->host_times);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dlperf/compare.h"
+#include "store/scope_times.h"
 
 /* What the runs of one side add up to. */
 typedef struct {
@@ -17,6 +18,10 @@ static inline bool has_only_totals(const Profile *profile) {
 
 /* Adds one run, and returns the totals of what it measured. `owner` is the loop or the network. */
 Totals measure_run(Measured *measured, Profile *profile, Unit unit, uint32_t owner);
+
+/* The layers and operations of some scopes of one owner, and of those nested in them. */
+Totals totals_of_scopes(Profile *profile, ScopeKind kind, const ScopeTimes *scopes, size_t id_count);
+Totals stored_totals(Profile *profile, const Focus *focus);
 
 /* Gathers rows by name in a comparison's levels. Amounts are sums until they are finished. */
 typedef struct {

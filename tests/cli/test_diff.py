@@ -53,6 +53,21 @@ def test_runs_of_different_lengths_are_compared_per_iteration_without_warm_up():
     assert (gemm["after_total_calls"], gemm["after_total_ns"]) == (31, 39 * 300 * US)
 
 
+@pytest.mark.parametrize("between", [False, True], ids=["stored totals", "other work between iterations"])
+def test_a_long_run_leaves_out_what_a_short_one_does(between):
+    trace = Trace().launch(0, "upload", 2, 9)
+    for number in range(10002):
+        at = 100 * number + 100 * (number > 0) + 10
+        trace.range(f"ProfilerStep#{number}", at, at + (80 if number else 180))
+        trace.launch(at + 1, "gemm", at + 3, at + (33 if number else 170))
+        if between and number == 5000:
+            trace.launch(at + 85, "gemm", at + 87, at + 99)
+    path = trace.save()
+    kernels = by_name(diff(path, path)["kernels"])
+    assert (kernels["gemm"]["after_ns"], kernels["gemm"]["after_calls"]) == (30 * US, 1)
+    assert (kernels["upload"]["after_calls"], kernels["upload"]["after_total_calls"]) == (0, 1)
+
+
 def test_rows_are_ranked_with_what_appeared_and_vanished():
     layers = {"Linear_0": ("gemm", 400), "GELU_0": ("gelu", 10)}
     document = diff(training("a.json"), training("b.json", layers=layers, scale=1.2))
