@@ -17,16 +17,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parent.parent))
 from support import PROGRAM, report
 
-RESNET_PAIRS, PROFILED_RUNS = 60, 20
-# The operator that each type of layer calls.
-OPERATORS = {
-    "aten::conv2d": "Conv2d",
-    "aten::batch_norm": "BatchNorm2d",
-    "aten::max_pool2d": "MaxPool2d",
-    "aten::relu_": "ReLU",
-    "aten::linear": "Linear",
-    "aten::adaptive_avg_pool2d": "AdaptiveAvgPool2d",
-}
+RESNET_PAIRS, PROFILED_RUNS = 30, 10
+CONTAINERS = {"Compared", "Sequential", "BasicBlock"}  # torch.profiler counts their children in
 
 
 def paired_times(torch, work, pairs):
@@ -50,7 +42,9 @@ def print_cost(title, times, module_calls):
     added = statistics.median(hooked - plain for plain, hooked in zip(*times, strict=True))
     plain = statistics.median(times[0])
     each = added / module_calls / 1e3
-    print(f"{title}: {plain / 1e6:.2f} ms, {added / plain:+.2%}, {each:+.2f} µs a module call")
+    at_best = (min(times[1]) - min(times[0])) / module_calls / 1e3
+    print(f"{title}: {plain / 1e6:.2f} ms, {added / plain:+.2%}")
+    print(f"  a module call: {each:+.2f} µs, or {at_best:+.2f} µs between the fastest of each")
 
 
 def measure(output):
@@ -66,22 +60,26 @@ def measure(output):
         torch.ones(1, 4),
     )
     with torch.no_grad():
-        print_cost("Empty modules", paired_times(torch, lambda: empty(vector), 200), 1000)
+        print_cost("Empty modules", paired_times(torch, lambda: empty(vector), 100), 1000)
         print_cost("ResNet-18", paired_times(torch, lambda: resnet(image), RESNET_PAIRS), 75)
-    print_cost("Training tiny layers", paired_times(torch, lambda: small(vector).sum().backward(), 100), 100)
+    print_cost("Training tiny layers", paired_times(torch, lambda: small(vector).sum().backward(), 30), 100)
 
     # Both time the same calls, so the machine's noise cancels. The class gives them a network of their own.
     resnet = torchvision.models.resnet18().eval()
     resnet.__class__ = type("Compared", (type(resnet),), {})
-    with torch.no_grad(), torch.profiler.profile() as profiler:
+    with torch.no_grad(), torch.profiler.profile(with_stack=True) as profiler:
         for _ in range(PROFILED_RUNS):
             resnet(image)
-    totals = {
-        OPERATORS[row.key]: row.cpu_time_total * 1e3
-        for row in profiler.key_averages()
-        if row.key in OPERATORS
-    }
-    Path(output).write_text(json.dumps(totals))
+    profiler.export_chrome_trace(output)
+
+
+def module_times(trace):
+    """torch.profiler's nanoseconds in each class of module; it names one "nn.Module: Conv2d_3"."""
+    times = Counter()
+    for event in json.loads(trace.read_text())["traceEvents"]:
+        if event.get("name", "").startswith("nn.Module: "):
+            times[event["name"].removeprefix("nn.Module: ").rpartition("_")[0]] += event["dur"] * 1e3
+    return times
 
 
 def compare():
@@ -91,12 +89,12 @@ def compare():
         result = subprocess.run(command, stderr=subprocess.PIPE, text=True, check=False)
         if result.returncode:
             sys.exit(result.stderr)
-        theirs, ours = json.loads(output.read_text()), Counter()
+        theirs, ours = module_times(output), Counter()
         for layer in report(profile)["layers"]:
             if layer["network"] == "Compared":
                 ours[layer["type"]] += layer["cpu_ns"]
     for kind, time_ns in ours.most_common():
-        if kind in theirs:
+        if kind not in CONTAINERS:
             share, difference = time_ns / ours.total(), time_ns / theirs[kind] - 1
             print(f"{kind}: {share:.1%} of the run, {difference:+.1%} on torch.profiler")
 
