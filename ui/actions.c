@@ -78,6 +78,17 @@ const Binding bindings[] = {
     {ACTION_BACK, IN_STATISTICS, {INPUT_ESCAPE}, "Leave the instances, clear the filter, or go back", NULL},
 
     /* Hotspots */
+    {ACTION_OPEN, IN_HOTSPOTS, {INPUT_ENTER}, "Zoom in on the frame; from a table, go to the frame or functions", "zoom"},
+    {ACTION_GROUP, IN_HOTSPOTS, {'b'}, "Show the flame graph, functions, libraries or threads", "pane"},
+    {ACTION_SOURCE, IN_HOTSPOTS, {'v'}, "Show the source with samples on each line", "source"},
+    {ACTION_DEVICE, IN_HOTSPOTS, {'g'}, "Count only the time when the GPU was idle, or all", "GPU idle"},
+    {ACTION_SEARCH, IN_HOTSPOTS, {'/'}, "Search the flame graph, or filter a table", "search"},
+    {ACTION_SCOPE, IN_HOTSPOTS, {'o'}, "Scope: whole run, marked range, selected layer", "scope"},
+    {ACTION_NEXT_MATCH, IN_HOTSPOTS, {'n'}, "Next match, or next source line with samples", NULL},
+    {ACTION_PREVIOUS_MATCH, IN_HOTSPOTS, {'N'}, "Previous match or line", NULL},
+    {ACTION_CALLER, IN_HOTSPOTS, {'u'}, "Go to the main caller", "caller"},
+    {ACTION_WHOLE_RUN, IN_HOTSPOTS, {'0'}, "Zoom all the way out", NULL},
+    {ACTION_BACK, IN_HOTSPOTS, {INPUT_ESCAPE}, "Close the source, zoom out, clear the search, or go back", "back"},
 
     /* Iterations */
     {ACTION_OPEN, IN_ITERATIONS, {INPUT_ENTER}, "Show the selected cause in the timeline", "show cause"},

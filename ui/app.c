@@ -28,6 +28,8 @@ void app_init(App *app, Profile *profile, const char *title, Theme theme, int wi
     app->states[VIEW_TIMELINE] = views[VIEW_TIMELINE]->create(profile, app_view_area(app));
     if (profile_catalog(profile)->run.stated_layers)
         switch_view(app, VIEW_DASHBOARD);
+    else if (profile_catalog(profile)->sampling.samples && !profile_catalog(profile)->run.events)
+        switch_view(app, VIEW_HOTSPOTS);
 }
 
 static void free_screen(App *app) {

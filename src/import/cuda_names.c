@@ -1,12 +1,10 @@
 #include "import/cuda_names.h"
 
+#include "base/demangle.h"
 #include "base/text.h"
 
 #include <stdio.h>
 #include <string.h>
-
-/* From libstdc++, which has no C header for it. */
-char *demangle(const char *mangled, char *buffer, size_t *length, int *status) __asm__("__cxa_demangle");
 
 StringId cuda_call_name(Trace *trace, const char *name) {
     const char *suffix = strrchr(name, '_');
@@ -17,7 +15,7 @@ StringId cuda_call_name(Trace *trace, const char *name) {
 
 StringId cuda_kernel_name(Trace *trace, const char *name) {
     /* Without the prefix, a C kernel called "f" would be taken for the type float. */
-    char *signature = text_after(name, "_Z") ? demangle(name, NULL, NULL, NULL) : NULL;
+    char *signature = demangled(name);
     StringId id = trace_string(trace, signature ? signature : *name ? name : "(unnamed kernel)");
     free(signature);
     return id;

@@ -12,6 +12,7 @@
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { SHARE_OF_SPOOL = 4, FLUSH_NS = 200000000 };
@@ -76,11 +77,27 @@ static struct timespec patience(const Sampler *sampler) {
     return (struct timespec){.tv_nsec = MIN(samples * sampler->log.header.period_ns / 4, USAGE_TICK_NS)};
 }
 
+/* From Linux 6.12, a thread that asks for a short turn gets a busy CPU sooner. Earlier ones ignore it. */
+static void ask_for_short_turns(void) {
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t turn_ns, deadline_ns, period_ns;
+    } attributes = {0};
+    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) || attributes.policy != SCHED_OTHER)
+        return;
+    attributes.turn_ns = 100000;
+    syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
 static void *follow_workload(void *argument) {
     Sampler *sampler = argument;
     sigset_t all; /* SIGXFSZ among them, so that a write fails instead */
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, NULL);
+    ask_for_short_turns();
     ARRAY(struct pollfd) watched = {0};
     array_push(&watched, (struct pollfd){sampler->stop_signal, POLLIN, 0});
     array_each (descriptor, &sampler->events.descriptors)

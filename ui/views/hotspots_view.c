@@ -1,0 +1,260 @@
+#include "base/text.h"
+#include "base/units.h"
+#include "views/hotspots.h"
+
+#include <string.h>
+
+static const char *const pane_titles[PANE_COUNT] = {"Flame graph", "Functions", "Libraries", "Threads"};
+
+static void *create(Profile *profile, Rect area) {
+    HotspotView *view = memory_new(1, sizeof *view);
+    *view = (HotspotView){profile, profile_catalog(profile), profile_stacks(profile), .area = area, .layer = NO_ID};
+    view->names = memory_new(view->stacks.functions.count, sizeof *view->names);
+    for (uint32_t id = 0; id < view->stacks.functions.count; id++)
+        view->names[id] = profile_string(profile, hotspots_function(view, id)->name);
+    view->flame.matches = memory_new(view->stacks.functions.count, sizeof(bool));
+    return view;
+}
+
+static void destroy(void *state) {
+    HotspotView *view = state;
+    source_close(view);
+    for (HotPane pane = 0; pane < PANE_COUNT; pane++)
+        table_free(&view->tables[pane]);
+    array_free(&view->flame.search);
+    free(view->flame.matches);
+    hotspots_free(&view->hot);
+    stacks_free(&view->stacks);
+    free(view->names);
+    free(view);
+}
+
+static void place(void *state, Rect area) {
+    HotspotView *view = state;
+    view->area = area;
+    bottom_up_place(view);
+    threads_place(view);
+    source_place(view);
+}
+
+static void count_samples(HotspotView *view) {
+    SampleFocus wanted = ALL_SAMPLES;
+    wanted.gpu_idle = view->gpu_idle;
+    wanted.layer = view->scope == SAMPLES_OF_LAYER ? view->layer : NO_ID;
+    if (view->scope == SAMPLES_OF_MARK) {
+        wanted.focus.start = view->mark.start;
+        wanted.focus.end = view->mark.end;
+    }
+    hotspots_free(&view->hot);
+    view->hot = profile_hotspots(view->profile, &view->stacks, &wanted);
+    /* Part of a scope must not pass for all of it. */
+    if (profile_interrupted(view->profile)) {
+        view->scope = SAMPLES_OF_RUN;
+        view->gpu_idle = false;
+        hotspots_free(&view->hot);
+        view->hot = profile_hotspots(view->profile, &view->stacks, &ALL_SAMPLES);
+    }
+    view->is_counted = true;
+    source_close(view);
+    flame_reset(view);
+    bottom_up_reset(view);
+    threads_reset(view);
+}
+
+static bool has_scope(const HotspotView *view, SampleScope scope) {
+    return scope == SAMPLES_OF_MARK    ? view->mark.end > view->mark.start
+           : scope == SAMPLES_OF_LAYER ? view->layer != NO_ID
+                                       : true;
+}
+
+/* It follows a new mark or layer, and otherwise keeps its place. */
+static void enter(void *state, Position position) {
+    HotspotView *view = state;
+    const Label *label = position.selection ? profile_label(view->profile, position.selection->label) : NULL;
+    uint32_t layer = label && label->flags & FLAG_LAYER && !(label->flags & FLAG_PREDICT) ? label->layer : NO_ID;
+    bool mark_moved = position.mark.start != view->mark.start || position.mark.end != view->mark.end;
+    bool layer_moved = layer != view->layer;
+    view->mark = position.mark;
+    view->layer = layer;
+    if (view->is_counted && !mark_moved && !layer_moved)
+        return;
+    SampleScope scope = has_scope(view, SAMPLES_OF_MARK)    ? SAMPLES_OF_MARK
+                        : has_scope(view, SAMPLES_OF_LAYER) ? SAMPLES_OF_LAYER
+                                                            : SAMPLES_OF_RUN;
+    bool changed = scope != view->scope || (scope == SAMPLES_OF_MARK ? mark_moved : scope == SAMPLES_OF_LAYER);
+    view->scope = scope;
+    if (changed || !view->is_counted)
+        count_samples(view);
+}
+
+static const char *next_scope(HotspotView *view) {
+    SampleScope before = view->scope;
+    do
+        view->scope = (view->scope + 1) % SAMPLE_SCOPE_COUNT;
+    while (!has_scope(view, view->scope));
+    if (view->scope == before)
+        return "Mark a range or select a layer in the timeline to see only its samples";
+    count_samples(view);
+    return NULL;
+}
+
+static const char *toggle_gpu_idle(HotspotView *view) {
+    if (!view->catalog->devices.count)
+        return "This profile has no GPU data";
+    view->gpu_idle = !view->gpu_idle;
+    count_samples(view);
+    return NULL;
+}
+
+static uint32_t selected_function(const HotspotView *view) {
+    if (view->pane == PANE_FLAME)
+        return view->hot.nodes.items[view->flame.selected].function;
+    const HotRow *row = view->pane == PANE_FUNCTIONS ? bottom_up_selected(view) : NULL;
+    return row ? row->function : NO_ID;
+}
+
+static const char *open_row(HotspotView *view) {
+    const HotRow *row = bottom_up_selected(view);
+    if (row && view->pane == PANE_FUNCTIONS) {
+        flame_show(view, row->function);
+        view->pane = PANE_FLAME;
+    } else if (row) {
+        table_set_filter(&view->tables[PANE_FUNCTIONS],
+                         function_library_name(view->profile, hotspots_function(view, row->function)));
+        view->pane = PANE_FUNCTIONS;
+    }
+    return NULL;
+}
+
+static Reply act_in_table(HotspotView *view, Action action, Key key) {
+    Table *table = &view->tables[view->pane];
+    if (action == ACTION_BACK && !table->filter.count)
+        return (Reply){.kind = REPLY_BACK};
+    if (action == ACTION_BACK)
+        table_set_filter(table, "");
+    else if (action == ACTION_OPEN)
+        return reply_message(open_row(view));
+    else if (action == ACTION_CALLER)
+        return reply_message(bottom_up_select_caller(view));
+    else
+        table_act(table, action, key);
+    return reply_message(NULL);
+}
+
+static bool click_pane(HotspotView *view, Key key) {
+    for (int pane = 0, end = 1; key.y == view->area.y && pane < PANE_COUNT; pane++) {
+        end += text_width(pane_titles[pane]) + 2;
+        if (key.x < end) {
+            source_close(view);
+            view->pane = pane;
+            return true;
+        }
+    }
+    return false;
+}
+
+static Reply act(void *state, Action action, Key key) {
+    HotspotView *view = state;
+    if (!view->catalog->sampling.samples)
+        return (Reply){.kind = action == ACTION_BACK ? REPLY_BACK : REPLY_STAY};
+    if (action == ACTION_SCOPE || action == ACTION_DEVICE)
+        return reply_message(action == ACTION_SCOPE ? next_scope(view) : toggle_gpu_idle(view));
+    if (action == ACTION_CLICK && click_pane(view, key))
+        return reply_message(NULL);
+    if (view->source.file && action != ACTION_GROUP)
+        return reply_message(source_act(view, action, key));
+    switch (action) {
+    case ACTION_GROUP:
+        source_close(view);
+        view->pane = (view->pane + 1) % PANE_COUNT;
+        return reply_message(NULL);
+    case ACTION_SOURCE:
+        return reply_message(source_open(view, selected_function(view)));
+    case ACTION_SEARCH:
+        return (Reply){REPLY_PROMPT, .label = view->pane == PANE_FLAME ? "Search" : "Filter",
+                       .example = "part of a name"};
+    default:
+        if (view->pane != PANE_FLAME)
+            return act_in_table(view, action, key);
+        if (action == ACTION_BACK && !view->flame.zoomed && !view->flame.search.count)
+            return (Reply){.kind = REPLY_BACK};
+        return reply_message(flame_act(view, action, key));
+    }
+}
+
+static const char *accept_text(void *state, Action purpose, const char *text) {
+    (void)purpose;
+    HotspotView *view = state;
+    if (view->pane == PANE_FLAME)
+        return flame_search(view, text);
+    table_set_filter(&view->tables[view->pane], text);
+    return NULL;
+}
+
+static Facts details(void *state) {
+    const HotspotView *view = state;
+    Facts facts = {0};
+    if (view->pane == PANE_FLAME)
+        return flame_facts(view);
+    if (selected_function(view) != NO_ID)
+        add_function_facts(&facts, view, selected_function(view));
+    return facts;
+}
+
+static void draw_header(const HotspotView *view, Canvas *canvas) {
+    Pen pen = {canvas, 1, view->area.y, view->area.width - 1};
+    for (HotPane pane = 0; pane < PANE_COUNT; pane++)
+        pen_printf(&pen, pane == view->pane ? ROLE_SELECTED : ROLE_DIM, " %s ", pane_titles[pane]);
+    pen = (Pen){canvas, 1, view->area.y + 1, view->area.width - 1};
+    if (view->scope == SAMPLES_OF_LAYER)
+        pen_printf(&pen, ROLE_STRONG, "Layer %s", profile_string(view->profile, profile_layer(view->profile, view->layer)->name));
+    else if (view->scope == SAMPLES_OF_MARK)
+        pen_printf(&pen, ROLE_STRONG, "Marked %s", format_duration(view->mark.end - view->mark.start).text);
+    else
+        pen_write(&pen, ROLE_STRONG, view->gpu_idle ? "Working window" : "Whole run");
+    if (view->gpu_idle)
+        pen_write(&pen, ROLE_ACCENT, " while the GPU was idle");
+    const Sampling *sampling = &view->catalog->sampling;
+    pen_printf(&pen, ROLE_TEXT, "  %s sample%s", format_count(view->hot.samples).text, plural(view->hot.samples));
+    int64_t cpu_ns;
+    if (!__builtin_mul_overflow(view->hot.samples, sampling->period_ns, &cpu_ns))
+        pen_printf(&pen, ROLE_DIM, " · %s of CPU time", format_duration(cpu_ns).text);
+    if (sampling->lost)
+        pen_printf(&pen, ROLE_WARNING, "  %s lost", format_count(sampling->lost).text);
+}
+
+static void draw_wrapped(Canvas *canvas, Rect *area, Role role, const char *text) {
+    for (; *text && area->height > 0; area->y++, area->height--)
+        text = canvas_text_line(canvas, area->x, area->y, area->width, text, theme_text(&canvas->theme, role));
+}
+
+static void draw_absence(const HotspotView *view, Canvas *canvas) {
+    Rect area = {2, view->area.y + 1, view->area.width - 4, view->area.height - 1};
+    const char *advice = view->catalog->sampling.period_ns
+                             ? "The program used too little CPU time. Raise the rate, as in --sample=4999."
+                             : "To see where the CPU's time goes, record with: dlperf-tui run --sample COMMAND";
+    array_each (anomaly, &view->catalog->anomalies)
+        if (!strcmp(profile_string(view->profile, anomaly->kind), "sampling-refused"))
+            advice = profile_string(view->profile, anomaly->message);
+    draw_wrapped(canvas, &area, ROLE_STRONG, "This profile has no CPU samples.");
+    draw_wrapped(canvas, &area, ROLE_TEXT, advice);
+}
+
+static void draw(void *state, Canvas *canvas) {
+    HotspotView *view = state;
+    if (!view->catalog->sampling.samples) {
+        draw_absence(view, canvas);
+        return;
+    }
+    draw_header(view, canvas);
+    if (view->source.file)
+        source_draw(view, canvas);
+    else if (view->pane == PANE_FLAME)
+        flame_draw(view, canvas);
+    else if (view->pane == PANE_THREADS)
+        threads_draw(view, canvas);
+    else
+        bottom_up_draw(view, canvas);
+}
+
+const View hotspots_view = {"Hotspots", "Hot", create, destroy, place, enter, act, accept_text, details, draw};
