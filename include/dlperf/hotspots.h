@@ -83,7 +83,7 @@ size_t hotspots_find_line(const Hotspots *hotspots, StringId file, uint32_t line
 
 /* Wording that the TUI and the reports share. */
 
-/* A C++ signature without its return type, namespaces and parameters; any other name whole. */
+/* A C++ signature as "Class::method", without types and outer namespaces; any other name whole. */
 void append_short_function_name(Buffer *out, const char *name);
 /* "libm.so.6", "Python", or a marker's own name. */
 const char *function_library_name(Profile *profile, const Function *function);

@@ -55,6 +55,22 @@ static void handle(int number) {
     calls += number;
 }
 
+/* The sampler maps each library once it has read the record of its loading. */
+static int wait_for_sampler(const char *library) {
+    char line[4352];
+    int is_mapped = 0;
+    for (int polls = 0; !is_mapped && polls < 6000; polls++, usleep(10000)) {
+        snprintf(line, sizeof line, "/proc/%d/maps", (int)getppid());
+        FILE *maps = fopen(line, "re");
+        if (!maps)
+            break;
+        while (fgets(line, sizeof line, maps))
+            is_mapped |= strstr(line, basename(library)) != NULL;
+        fclose(maps);
+    }
+    return is_mapped;
+}
+
 /* Each library is unloaded before the next, which then usually lands at the same address. */
 static int run_plugins(char **paths_and_functions, int is_deleted) {
     for (char **word = paths_and_functions; word[0] && word[1]; word += 2) {
@@ -64,7 +80,7 @@ static int run_plugins(char **paths_and_functions, int is_deleted) {
             return 1;
         memcpy(&function, &symbol, sizeof symbol);
         function(unit_ms);
-        if (dlclose(library) || (is_deleted && unlink(word[0])))
+        if (dlclose(library) || (is_deleted && (!wait_for_sampler(word[0]) || unlink(word[0]))))
             return 1;
     }
     return 0;

@@ -11,6 +11,7 @@ foreach name, subject : {
   'json_damage': core,
   'layout': ui,
   'noise': core,
+  'sampler': core,
   'spool_clock': core,
   'statistics': random_profile,
   'table': ui,

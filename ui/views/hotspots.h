@@ -50,7 +50,8 @@ enum { HOTSPOT_HEADER_LINES = 2 };
 
 static inline Rect hotspots_body(const HotspotView *view) {
     Rect area = view->area;
-    return (Rect){1, area.y + HOTSPOT_HEADER_LINES, MAX(area.width - 2, 1), MAX(area.height - HOTSPOT_HEADER_LINES, 1)};
+    return (Rect){1, area.y + HOTSPOT_HEADER_LINES, MAX(area.width - 2, 1),
+                  MAX(area.height - HOTSPOT_HEADER_LINES, 1)};
 }
 
 static inline const Function *hotspots_function(const HotspotView *view, uint32_t id) {

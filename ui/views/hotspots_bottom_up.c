@@ -10,14 +10,17 @@
 enum { NAME, SELF, TOTAL, SAMPLES, LIBRARY, PLACE };
 
 static const TableColumn function_columns[] = {
-    {"Function", 20, 3, false, 0}, {"Self", 7, 0, true, 0},       {"Total", 7, 0, true, 0},
+    {"Function", 20, 3, false, 0}, {"Self", 7, 0, true, 0},      {"Total", 7, 0, true, 0},
     {"Samples", 9, 0, true, 2},    {"Library", 14, 1, false, 1}, {"Hottest line", 18, 1, false, 3},
 };
-static const TableColumn library_columns[] = {
-    {"Library", 20, 1, false, 0}, {"Self", 7, 0, true, 0}, {"Total", 7, 0, true, 0}, {"Samples", 9, 0, true, 1}};
+static const TableColumn library_columns[] = {{"Library", 20, 1, false, 0},
+                                              {"Self", 7, 0, true, 0},
+                                              {"Total", 7, 0, true, 0},
+                                              {"Samples", 9, 0, true, 1}};
 
 Hue hue_of_function(const Function *function) {
-    static const Hue hues[FUNCTION_KIND_COUNT] = {(Hue)CATEGORY_ACTIVATION, (Hue)CATEGORY_CONVOLUTION, HUE_MUTED};
+    static const Hue hues[FUNCTION_KIND_COUNT] = {(Hue)CATEGORY_ACTIVATION, (Hue)CATEGORY_CONVOLUTION,
+                                                  HUE_MUTED};
     return hues[function->kind];
 }
 
@@ -32,7 +35,8 @@ void add_function_facts(Facts *facts, const HotspotView *view, uint32_t id) {
     const HotRow *row = &table->rows.items[table->row_of[id]];
     const Function *function = hotspots_function(view, id);
     const char *file = profile_string(view->profile, function->file);
-    facts_add(facts, "everywhere", "self %s, total %s", format_percent(ratio_of(row->self, view->hot.samples), 1).text,
+    facts_add(facts, "everywhere", "self %s, total %s",
+              format_percent(ratio_of(row->self, view->hot.samples), 1).text,
               format_percent(ratio_of(row->total, view->hot.samples), 1).text);
     if (function->kind != FUNCTION_MARKER)
         facts_add(facts, "in", "%s", function_library_name(view->profile, function));
@@ -41,14 +45,17 @@ void add_function_facts(Facts *facts, const HotspotView *view, uint32_t id) {
     facts_add(facts, "name", "%s", view->names[id]);
 }
 
-static void append_row_name(Buffer *out, const HotspotView *view, HotspotGrouping grouping, const HotRow *row) {
+static void append_row_name(Buffer *out, const HotspotView *view, HotspotGrouping grouping,
+                            const HotRow *row) {
     if (grouping == BY_FUNCTION)
         text_append_from_function_name(out, view->names[row->function]);
     else
-        buffer_append_string(out, function_library_name(view->profile, hotspots_function(view, row->function)));
+        buffer_append_string(out,
+                             function_library_name(view->profile, hotspots_function(view, row->function)));
 }
 
-static void read_cell(const HotspotView *view, HotspotGrouping grouping, size_t index, int column, TableCell *cell) {
+static void read_cell(const HotspotView *view, HotspotGrouping grouping, size_t index, int column,
+                      TableCell *cell) {
     const HotRow *row = &view->hot.tables[grouping].rows.items[index];
     const Function *function = hotspots_function(view, row->function);
     cell->role = column >= SAMPLES ? ROLE_DIM : ROLE_TEXT;
@@ -61,7 +68,8 @@ static void read_cell(const HotspotView *view, HotspotGrouping grouping, size_t 
     else if (column == LIBRARY)
         append_row_name(&cell->text, view, BY_LIBRARY, row);
     else if (function->file && row->hottest_line)
-        buffer_printf(&cell->text, "%s:%" PRIu32, basename(profile_string(view->profile, function->file)), row->hottest_line);
+        buffer_printf(&cell->text, "%s:%" PRIu32, basename(profile_string(view->profile, function->file)),
+                      row->hottest_line);
 }
 
 static void read_function_cell(void *view, size_t row, int column, TableCell *cell) {
@@ -95,7 +103,8 @@ void bottom_up_reset(HotspotView *view) {
         Table *table = &view->tables[PANE_FUNCTIONS + grouping];
         table_free(table);
         *table = grouping == BY_FUNCTION
-                     ? (Table){function_columns, LENGTH(function_columns), read_function_cell, view, .accepts = accepts_function}
+                     ? (Table){function_columns, LENGTH(function_columns), read_function_cell, view,
+                               .accepts = accepts_function}
                      : (Table){library_columns, LENGTH(library_columns), read_library_cell, .context = view};
         table->sort_column = SELF;
         table->when_empty = NO_SAMPLES_HERE;

@@ -37,7 +37,8 @@ static void select_node(HotspotView *view, uint32_t id) {
 static void reveal_node(HotspotView *view, uint32_t id) {
     enum { LEAST_PART = 8 };
     uint32_t around = id;
-    while (around && node_at(view, node_at(view, around)->parent)->total / LEAST_PART <= node_at(view, id)->total)
+    while (around &&
+           node_at(view, node_at(view, around)->parent)->total / LEAST_PART <= node_at(view, id)->total)
         around = node_at(view, around)->parent;
     view->flame.selected = id;
     view->flame.zoomed = around;
@@ -84,7 +85,8 @@ static const char *next_match(HotspotView *view, uint32_t from, Direction direct
             continue;
         if (!first || is_wider(view, id, first) == forward)
             first = id;
-        if (id != from && is_wider(view, from, id) == forward && (!next || is_wider(view, id, next) == forward))
+        if (id != from && is_wider(view, from, id) == forward &&
+            (!next || is_wider(view, id, next) == forward))
             next = id;
     }
     if (!first)
@@ -136,7 +138,9 @@ static void click(HotspotView *view, Key key) {
     for (uint32_t depth = view->flame.top + (uint32_t)(key.y - area.y); depth; depth--) {
         const FlameNode *node = node_at(view, id);
         uint32_t end = node->first_child + node->child_count;
-        for (id = node->first_child; id < end && column_of(view, node_at(view, id)->start + node_at(view, id)->total) <= key.x - area.x;)
+        for (id = node->first_child;
+             id < end &&
+             column_of(view, node_at(view, id)->start + node_at(view, id)->total) <= key.x - area.x;)
             id++;
         if (id == end)
             return;
@@ -199,7 +203,8 @@ Facts flame_facts(const HotspotView *view) {
     if (!view->flame.selected)
         return facts;
     const FlameNode *node = node_at(view, view->flame.selected);
-    facts_add(&facts, "here", "%s (%s sample%s)%s", format_percent(ratio_of(node->total, view->hot.samples), 1).text,
+    facts_add(&facts, "here", "%s (%s sample%s)%s",
+              format_percent(ratio_of(node->total, view->hot.samples), 1).text,
               format_count(node->total).text, plural(node->total), node->inlined ? ", inlined" : "");
     add_function_facts(&facts, view, node->function);
     return facts;
@@ -255,8 +260,9 @@ static void draw_callees(const HotspotView *view, Canvas *canvas) {
         uint32_t id = pending.items[--pending.count];
         const FlameNode *node = node_at(view, id);
         draw_node(view, canvas, id);
-        for (uint32_t child = node->first_child;
-             child < node->first_child + node->child_count && node->depth + 1 < view->flame.top + (uint32_t)area.height; child++) {
+        for (uint32_t child = node->first_child; child < node->first_child + node->child_count &&
+                                                 node->depth + 1 < view->flame.top + (uint32_t)area.height;
+             child++) {
             const FlameNode *callee = node_at(view, child);
             if (ratio_of(callee->total, whole) * area.width < 0.25)
                 break;
@@ -271,9 +277,11 @@ static void draw_callees(const HotspotView *view, Canvas *canvas) {
 static void scroll_to_selection(HotspotView *view) {
     Flame *flame = &view->flame;
     int64_t depth = node_at(view, flame->selected)->depth, height = graph_area(view).height, below = 0;
-    for (const FlameNode *node = node_at(view, flame->selected); node->child_count && below < height / 2; below++)
+    for (const FlameNode *node = node_at(view, flame->selected); node->child_count && below < height / 2;
+         below++)
         node = node_at(view, node->first_child);
-    flame->top = (uint32_t)CLAMP((int64_t)flame->top, MAX(depth + below + 1 - height, 0), MAX(depth - height / 4, 0));
+    flame->top =
+        (uint32_t)CLAMP((int64_t)flame->top, MAX(depth + below + 1 - height, 0), MAX(depth - height / 4, 0));
 }
 
 static void draw_details(HotspotView *view, Canvas *canvas, Rect area) {

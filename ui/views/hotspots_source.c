@@ -37,7 +37,8 @@ static void read_cell(void *context, size_t row, int column, TableCell *cell) {
     const SourcePane *source = &view->source;
     uint32_t line = line_of_row(view, row);
     size_t index = first_hot_from(view, line);
-    const HotLine *hot = index < source->hot_count && hot_lines(view)[index].line == line ? &hot_lines(view)[index] : NULL;
+    const HotLine *hot =
+        index < source->hot_count && hot_lines(view)[index].line == line ? &hot_lines(view)[index] : NULL;
     cell->role = !hot ? ROLE_DIM : column == TEXT ? ROLE_STRONG : column == TOTAL ? ROLE_ACCENT : ROLE_TEXT;
     if (column == NUMBER)
         buffer_printf(&cell->text, "%" PRIu32, line);
@@ -100,14 +101,16 @@ const char *source_open(HotspotView *view, uint32_t function) {
         return "It has no source lines: build it with -g, or install its debug file";
     SourcePane *source = &view->source;
     *source = (SourcePane){.file = file, .first_hot = hotspots_find_line(&view->hot, file, 0)};
-    while (source->first_hot + source->hot_count < view->hot.lines.count && hot_lines(view)[source->hot_count].file == file)
+    while (source->first_hot + source->hot_count < view->hot.lines.count &&
+           hot_lines(view)[source->hot_count].file == file)
         source->hot_count++;
     source->problem = load(source, profile_string(view->profile, file), &view->catalog->run);
     if (source->line_starts.count < hot_lines(view)[source->hot_count - 1].line && source->text.items) {
         source->line_starts.count = 0;
         source->problem = "has changed";
     }
-    source->table = (Table){columns, LENGTH(columns), read_cell, view, .sort_column = UNSORTED, .fixed_order = true};
+    source->table =
+        (Table){columns, LENGTH(columns), read_cell, view, .sort_column = UNSORTED, .fixed_order = true};
     table_set_rows(&source->table, source->line_starts.count ? source->line_starts.count : source->hot_count);
     source_place(view);
     select_hot_line(view, first_hot_from(view, line));

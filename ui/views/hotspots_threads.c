@@ -7,14 +7,18 @@
 
 enum { NAME, THREAD, PROCESS, SHARE, SAMPLES, MOST_BARS = 9 };
 
-static const TableColumn columns[] = {{"Thread", 16, 1, false, 0}, {"Id", 8, 0, true, 0}, {"Pid", 8, 0, true, 2},
-                                      {"Share", 7, 0, true, 0},    {"Samples", 9, 0, true, 1}};
+static const TableColumn columns[] = {{"Thread", 16, 1, false, 0},
+                                      {"Id", 8, 0, true, 0},
+                                      {"Pid", 8, 0, true, 2},
+                                      {"Share", 7, 0, true, 0},
+                                      {"Samples", 9, 0, true, 1}};
 
 static void read_cell(void *context, size_t row, int column, TableCell *cell) {
     const HotspotView *view = context;
     const SampledThread *thread = &view->catalog->sampled_threads.items[row];
     if (column == NAME) {
-        buffer_printf(&cell->text, "%s%s", profile_string(view->profile, thread->name), thread->number == thread->pid ? " (main)" : "");
+        buffer_printf(&cell->text, "%s%s", profile_string(view->profile, thread->name),
+                      thread->number == thread->pid ? " (main)" : "");
     } else if (column == SHARE) {
         cell_set_share(cell, view->hot.thread_samples[row], view->hot.samples);
     } else if (column == SAMPLES) {
@@ -82,7 +86,8 @@ void threads_draw(HotspotView *view, Canvas *canvas) {
     Buffer text = {0};
     int y = top.y + top.height, bottom = body.y + body.height - 1;
     int64_t tenths = (int64_t)(thread_ns / whole_ns * 10 + 0.5);
-    buffer_printf(&text, "Threads running at once, over the whole run: %" PRId64 ".%" PRId64 " on average", tenths / 10, tenths % 10);
+    buffer_printf(&text, "Threads running at once, over the whole run: %" PRId64 ".%" PRId64 " on average",
+                  tenths / 10, tenths % 10);
     hotspots_draw_divider(canvas, (Rect){body.x, y++, body.width, 1}, buffer_text(&text));
     for (size_t first = 0; first < levels && y < bottom; first += first ? each : 1)
         draw_level(view, &(Pen){canvas, body.x, y++, body.x + body.width}, first,

@@ -8,7 +8,8 @@ static const char *const pane_titles[PANE_COUNT] = {"Flame graph", "Functions", 
 
 static void *create(Profile *profile, Rect area) {
     HotspotView *view = memory_new(1, sizeof *view);
-    *view = (HotspotView){profile, profile_catalog(profile), profile_stacks(profile), .area = area, .layer = NO_ID};
+    *view = (HotspotView){profile, profile_catalog(profile), profile_stacks(profile), .area = area,
+                          .layer = NO_ID};
     view->names = memory_new(view->stacks.functions.count, sizeof *view->names);
     for (uint32_t id = 0; id < view->stacks.functions.count; id++)
         view->names[id] = profile_string(profile, hotspots_function(view, id)->name);
@@ -71,7 +72,8 @@ static bool has_scope(const HotspotView *view, SampleScope scope) {
 static void enter(void *state, Position position) {
     HotspotView *view = state;
     const Label *label = position.selection ? profile_label(view->profile, position.selection->label) : NULL;
-    uint32_t layer = label && label->flags & FLAG_LAYER && !(label->flags & FLAG_PREDICT) ? label->layer : NO_ID;
+    uint32_t layer =
+        label && label->flags & FLAG_LAYER && !(label->flags & FLAG_PREDICT) ? label->layer : NO_ID;
     bool mark_moved = position.mark.start != view->mark.start || position.mark.end != view->mark.end;
     bool layer_moved = layer != view->layer;
     view->mark = position.mark;
@@ -81,7 +83,8 @@ static void enter(void *state, Position position) {
     SampleScope scope = has_scope(view, SAMPLES_OF_MARK)    ? SAMPLES_OF_MARK
                         : has_scope(view, SAMPLES_OF_LAYER) ? SAMPLES_OF_LAYER
                                                             : SAMPLES_OF_RUN;
-    bool changed = scope != view->scope || (scope == SAMPLES_OF_MARK ? mark_moved : scope == SAMPLES_OF_LAYER);
+    bool changed =
+        scope != view->scope || (scope == SAMPLES_OF_MARK ? mark_moved : scope == SAMPLES_OF_LAYER);
     view->scope = scope;
     if (changed || !view->is_counted)
         count_samples(view);
@@ -207,7 +210,8 @@ static void draw_header(const HotspotView *view, Canvas *canvas) {
         pen_printf(&pen, pane == view->pane ? ROLE_SELECTED : ROLE_DIM, " %s ", pane_titles[pane]);
     pen = (Pen){canvas, 1, view->area.y + 1, view->area.width - 1};
     if (view->scope == SAMPLES_OF_LAYER)
-        pen_printf(&pen, ROLE_STRONG, "Layer %s", profile_string(view->profile, profile_layer(view->profile, view->layer)->name));
+        pen_printf(&pen, ROLE_STRONG, "Layer %s",
+                   profile_string(view->profile, profile_layer(view->profile, view->layer)->name));
     else if (view->scope == SAMPLES_OF_MARK)
         pen_printf(&pen, ROLE_STRONG, "Marked %s", format_duration(view->mark.end - view->mark.start).text);
     else
@@ -215,7 +219,8 @@ static void draw_header(const HotspotView *view, Canvas *canvas) {
     if (view->gpu_idle)
         pen_write(&pen, ROLE_ACCENT, " while the GPU was idle");
     const Sampling *sampling = &view->catalog->sampling;
-    pen_printf(&pen, ROLE_TEXT, "  %s sample%s", format_count(view->hot.samples).text, plural(view->hot.samples));
+    pen_printf(&pen, ROLE_TEXT, "  %s sample%s", format_count(view->hot.samples).text,
+               plural(view->hot.samples));
     int64_t cpu_ns;
     if (!__builtin_mul_overflow(view->hot.samples, sampling->period_ns, &cpu_ns))
         pen_printf(&pen, ROLE_DIM, " · %s of CPU time", format_duration(cpu_ns).text);
@@ -225,14 +230,16 @@ static void draw_header(const HotspotView *view, Canvas *canvas) {
 
 static void draw_wrapped(Canvas *canvas, Rect *area, Role role, const char *text) {
     for (; *text && area->height > 0; area->y++, area->height--)
-        text = canvas_text_line(canvas, area->x, area->y, area->width, text, theme_text(&canvas->theme, role));
+        text =
+            canvas_text_line(canvas, area->x, area->y, area->width, text, theme_text(&canvas->theme, role));
 }
 
 static void draw_absence(const HotspotView *view, Canvas *canvas) {
     Rect area = {2, view->area.y + 1, view->area.width - 4, view->area.height - 1};
-    const char *advice = view->catalog->sampling.period_ns
-                             ? "The program used too little CPU time. Raise the rate, as in --sample=4999."
-                             : "To see where the CPU's time goes, record with: dlperf-tui run --sample COMMAND";
+    const char *advice =
+        view->catalog->sampling.period_ns
+            ? "The program used too little CPU time. Raise the rate, as in --sample=4999."
+            : "To see where the CPU's time goes, record with: dlperf-tui run --sample COMMAND";
     array_each (anomaly, &view->catalog->anomalies)
         if (!strcmp(profile_string(view->profile, anomaly->kind), "sampling-refused"))
             advice = profile_string(view->profile, anomaly->message);
@@ -257,4 +264,5 @@ static void draw(void *state, Canvas *canvas) {
         bottom_up_draw(view, canvas);
 }
 
-const View hotspots_view = {"Hotspots", "Hot", create, destroy, place, enter, act, accept_text, details, draw};
+const View hotspots_view = {"Hotspots", "Hot", create,      destroy, place,
+                            enter,      act,   accept_text, details, draw};

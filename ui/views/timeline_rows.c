@@ -83,7 +83,7 @@ static char *counters_title(const Catalog *catalog, uint32_t input, bool by_rank
 static void add_other_counters(Rows *rows, const Catalog *catalog, bool by_rank) {
     const Counter *previous = NULL;
     array_each (counter, &catalog->counters) {
-        if (counter->device != NO_ID)
+        if (counter->device != NO_ID || counter->kind >= COUNTER_CPU_USE)
             continue;
         if (!previous || previous->input != counter->input)
             array_push(&rows->groups,

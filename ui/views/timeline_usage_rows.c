@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_OPEN_PROCESSES = 4 };
+enum { MOST_OPEN_PROCESSES = 4, LEAST_OPEN_SHARE = 20 };
 
 static Group *annotated_group(Rows *rows, size_t count, const Catalog *catalog, const SampledThread *thread) {
     for (Group *group = rows->groups.items; count--; group++) {
@@ -38,11 +38,13 @@ void rows_add_usage(Rows *rows, Profile *profile) {
         if (group)
             group->counters = counters[id];
         else
-            array_push(&rows->groups,
-                       (Group){.title = title_of(profile, thread),
-                               .device = NO_ID,
-                               .counters = counters[id],
-                               .folded = counters[id].count == 1 || open++ >= MOST_OPEN_PROCESSES});
+            array_push(&rows->groups, (Group){.title = title_of(profile, thread),
+                                              .device = NO_ID,
+                                              .counters = counters[id],
+                                              .folded = counters[id].count == 1 ||
+                                                        (id && thread->samples < catalog->sampling.samples /
+                                                                                     LEAST_OPEN_SHARE) ||
+                                                        open++ >= MOST_OPEN_PROCESSES});
     }
     free(counters);
 }
