@@ -9,4 +9,5 @@ configurations:
 reads_batch_size: true
 batch_sizes: [1, 8, 25]
 iterations: 40
-budgets: [throughput > 1]
+# To gate a CI job:
+# budgets: [throughput > 1000]

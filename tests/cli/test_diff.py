@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from kineto import US, Trace
+from recording import needs_collector
 from support import by_name, dlperf, error_line
 
 STEADY = [1000, 1010, 990, 1005, 995] * 2
@@ -179,6 +180,7 @@ def test_trtexec_profiles_are_compared_per_inference():
     assert "nothing to compare" in error_line("diff", before, Trace().range("a", 0, 5).save())
 
 
+@needs_collector
 def test_nothing_to_compare_is_never_a_pass():
     good = training("a.json")
     Path("folder").mkdir()
