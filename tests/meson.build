@@ -7,6 +7,7 @@ else
   warning('cmocka was not found, so the unit tests are left out')
 endif
 subdir('doubles')
+subdir('fuzz')
 executable('play', 'tui/play.c', dependencies: ui)
 if has_nvtx
   executable('nvtx-cost', 'bench/nvtx_cost.c', dependencies: cuda_headers)

@@ -90,7 +90,7 @@ void adopt_locale(void) {
 }
 
 char *profile_name_for(const char *path) {
-    static const char *const extensions[] = {".gz", ".json", ".py", ".sh", ".dlperf"};
+    static const char *const extensions[] = {".gz", ".json", ".sqlite", ".nsys-rep", ".py", ".sh", ".dlperf"};
     size_t end = strlen(path);
     while (end && path[end - 1] == '/')
         end--;

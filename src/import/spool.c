@@ -243,7 +243,7 @@ static bool read_process(Folder *folder, const ProcessEntry *entry, Error *error
         return error_set(error, "%s: cannot open: %s; check its permissions", entry->path, strerror(errno));
     reader.folder = folder->path;
     reader.process = add_process(trace, &entry->process);
-    reader.chunk_strings = memory_resize(NULL, SPOOL_LARGEST_CHUNK / sizeof(uint64_t), sizeof(StringId));
+    reader.chunk_strings = memory_resize(NULL, reader.file.most_words, sizeof(StringId));
     place_in_time(folder, &reader);
 
     int64_t exit_time = entry->process.header.end_ns;

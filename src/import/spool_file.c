@@ -31,8 +31,9 @@ bool spool_file_open(SpoolFile *file, const char *path) {
         return false;
     struct stat status;
     file->size = fstat(file->descriptor, &status) ? 0 : (uint64_t)status.st_size;
-    file->words = memory_resize(NULL, SPOOL_LARGEST_CHUNK / WORD, WORD);
-    file->has_text = memory_resize(NULL, SPOOL_LARGEST_CHUNK / WORD, 1);
+    file->most_words = MIN(file->size, SPOOL_LARGEST_CHUNK) / WORD + 1;
+    file->words = memory_resize(NULL, file->most_words, WORD);
+    file->has_text = memory_resize(NULL, file->most_words, 1);
     spool_file_rewind(file);
     return true;
 }
@@ -65,7 +66,7 @@ bool spool_file_next_chunk(SpoolFile *file) {
             in_damage |= damaged;
             continue;
         }
-        ssize_t received = pread(file->descriptor, file->words, chunk->committed, (off_t)file->next_offset);
+        ssize_t received = pread(file->descriptor, file->words, MIN(chunk->committed, file->most_words * WORD), (off_t)file->next_offset);
         if (received < (ssize_t)chunk->committed) {
             file->damaged_parts++;
             chunk->committed = (uint32_t)MAX(received, 0) / WORD * WORD;

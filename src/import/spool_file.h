@@ -12,6 +12,7 @@ typedef struct {
     SpoolChunk chunk;  /* the header of the current one */
     uint64_t *words;   /* its committed bytes */
     uint8_t *has_text; /* for each word, whether a whole SPOOL_TEXT record starts there */
+    size_t most_words; /* in any chunk of this file */
     uint32_t position;
     int64_t damaged_parts;
 } SpoolFile;
