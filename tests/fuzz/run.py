@@ -42,7 +42,7 @@ def fuzz(build, name, length, scratch):
     inputs.mkdir()
     findings = build / "findings"
     findings.mkdir(exist_ok=True)
-    command = [build / f"tests/fuzz/fuzz-{name}", "-timeout=120", f"-artifact_prefix={findings}/{name}-"]
+    command = [build / f"tests/fuzz/fuzz-{name}", "-timeout=120", "-entropic=0", f"-artifact_prefix={findings}/{name}-"]
     write_inputs(name, inputs, FIXED_INPUTS[name] if length == "--fixed" else 100)
     if length == "--fixed":
         command += ["-runs=0", f"-seed={FIXED_SEED}", inputs]
