@@ -1,5 +1,8 @@
 /* The CUDA calls, library calls, NVTX ranges and overhead of an Nsight Systems export. */
+#include "base/text.h"
 #include "import/nsight.h"
+
+#include <string.h>
 
 #define CALL_COLUMNS "start end globalTid nameId"
 enum { THREAD = 2, NAME };
@@ -67,6 +70,27 @@ static StringId nvtx_text(Nsight *nsight, sqlite3_stmt *row) {
     return name ? name : trace_string(nsight->trace, "(unnamed)");
 }
 
+/* Where `counter` and its digits begin, if they end the first `length` bytes of the text. */
+static const char *final_counter(const char *text, size_t length, const char *counter) {
+    const char *comma = memrchr(text, ',', length), *digits = comma ? text_after(comma, counter) : NULL;
+    return digits && digits + strspn(digits, "0123456789") == text + length ? comma : NULL;
+}
+
+/* PyTorch's "aten::mm, seq = 7, op_id = 9" would make a string of every range, which costs more than all the
+ * rest of reading. The analysis understands every form; this takes the common ones before they are kept. */
+static void name_range(Nsight *nsight, sqlite3_stmt *row, Event *event) {
+    const char *text = column_text(row, TEXT), *end = final_counter(text, strlen(text), ", op_id = ");
+    if (!end || end == text) {
+        event->name = nvtx_text(nsight, row);
+        return;
+    }
+    const char *sequence =
+        text_after(text, "aten::") ? final_counter(text, (size_t)(end - text), ", seq = ") : NULL;
+    if (sequence)
+        event_set_sequence(event, strtoll(sequence + strlen(", seq = "), NULL, 10), 0);
+    event->name = trace_intern(nsight->trace, text, (size_t)((sequence ? sequence : end) - text));
+}
+
 /* Each process numbers its own domains. */
 static uint32_t *domain_detail(Nsight *nsight, sqlite3_stmt *row, int64_t domain) {
     return memo_slot(&nsight->domains, nsight_process(nsight, column_integer(row, THREAD, 0)), domain);
@@ -94,10 +118,13 @@ static bool read_nvtx_row(Nsight *nsight, sqlite3_stmt *row, Event *event) {
     uint32_t detail = domain ? *domain_detail(nsight, row, domain) : 0;
     event->kind = is_mark ? EVENT_MARK : EVENT_RANGE;
     event->track = nsight_thread(nsight, thread);
-    event->name = nvtx_text(nsight, row);
     event->detail = detail == NO_ID ? 0 : detail;
     event->flags = (is_range && end == UNKNOWN ? FLAG_UNCLOSED : 0) |
                    (column_integer(row, END_THREAD, thread) != thread ? FLAG_DETACHED : 0);
+    if (is_mark)
+        event->name = nvtx_text(nsight, row);
+    else
+        name_range(nsight, row, event);
     return true;
 }
 

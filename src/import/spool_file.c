@@ -66,7 +66,8 @@ bool spool_file_next_chunk(SpoolFile *file) {
             in_damage |= damaged;
             continue;
         }
-        ssize_t received = pread(file->descriptor, file->words, MIN(chunk->committed, file->most_words * WORD), (off_t)file->next_offset);
+        ssize_t received = pread(file->descriptor, file->words,
+                                 MIN(chunk->committed, file->most_words * WORD), (off_t)file->next_offset);
         if (received < (ssize_t)chunk->committed) {
             file->damaged_parts++;
             chunk->committed = (uint32_t)MAX(received, 0) / WORD * WORD;

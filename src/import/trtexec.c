@@ -14,7 +14,7 @@ static bool starts_with_key(const char *text, const char *key) {
 static bool recognises(const Input *input) {
     enum { FIRST_ROWS = 4096 };
     const char *text = input->is_folder ? NULL : input->window.items;
-    text = text ? text + strspn(text, "\xef\xbb\xbf \t\r\n") : "";
+    text = text ? text + strspn(text, " \t\r\n") : "";
     if (*text == '{')
         return starts_with_key(text + 1, "\"Layers\"") || starts_with_key(text + 1, "\"Bindings\"") ||
                starts_with_key(text + 1, "\"I/O Tensors\"");
@@ -150,8 +150,6 @@ static JsonResult read_rows(Trtexec *trtexec, bool (*read)(Trtexec *, const Json
 
 static JsonResult read_document(Trtexec *trtexec) {
     JsonStream *json = &trtexec->json;
-    if (text_after(json->input->window.items, "\xef\xbb\xbf"))
-        json->position = 3;
     if (json_accept(json, '['))
         return read_rows(trtexec, read_row);
     json_accept(json, '{');

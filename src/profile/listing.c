@@ -26,7 +26,8 @@ bool is_plain_folder(const char *path) {
 
 /* Pipes and devices are left alone: reading one could block, or take someone's bytes. */
 static void add_file(Listing *listing, const char *folder, const char *name) {
-    ListedFile file = {.path = memory_format("%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name)};
+    ListedFile file = {
+        .path = memory_format("%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name)};
     file.name = strrchr(file.path, '/') + 1;
     struct stat status;
     if (!stat(file.path, &status) && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))) {

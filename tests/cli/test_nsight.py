@@ -86,6 +86,18 @@ def test_processes_have_their_own_ordinals_ids_and_domains(uuids):
     assert document["profile"]["duration_ns"] == 111
 
 
+def test_sequence_numbers_credit_backward_work():
+    export = Export()
+    export.nvtx("layer:Linear:fc", 1, 100)
+    export.nvtx("aten::mm, seq = 4, op_id = 9", 10, 90)
+    export.nvtx("autograd::engine::evaluate_function: MmBackward0, seq = 4, op_id = 10", 200, 300)
+    export.call("cudaLaunchKernel_v7000", 210, 220, 1)
+    export.kernel("gemm", 230, 260, correlation=1)
+    dlperf("import", "-o", "saved.dlperf", export.write())
+    assert by_name(report("saved.dlperf")["layers"])["fc"]["backward_gpu_ns"] == 30
+    assert b"op_id" not in Path("saved.dlperf").read_bytes()
+
+
 def test_an_old_export_names_gpus_by_their_cuda_ordinal(export):
     export.add("TARGET_INFO_GPU", id=0, cuDevice=1, name="Other")
     export.add("TARGET_INFO_GPU", id=1, cuDevice=0, name="Used")

@@ -56,7 +56,8 @@ static void prepare_changes(Victim *victim) {
                        "WHERE t.type = 'table' ORDER BY 1, 3",
                        -1, &columns, NULL);
     while (sqlite3_step(columns) == SQLITE_ROW) {
-        const unsigned char *table = sqlite3_column_text(columns, 0), *column = sqlite3_column_text(columns, 1);
+        const unsigned char *table = sqlite3_column_text(columns, 0),
+                            *column = sqlite3_column_text(columns, 1);
         char *where = memory_format("WHERE [%s] IS (SELECT [%s] FROM [%s] LIMIT 1 OFFSET ?2 %% "
                                     "(SELECT max(count(*), 1) FROM [%s]))",
                                     column, column, table, table);
@@ -112,7 +113,8 @@ void victim_write(Victim *victim, const uint8_t *edits, size_t size, const char 
             edit_cell(victim, edits + at);
     sqlite3_db_cacheflush(victim->database);
     sqlite3_int64 length;
-    const unsigned char *bytes = sqlite3_serialize(victim->database, "main", &length, SQLITE_SERIALIZE_NOCOPY);
+    const unsigned char *bytes =
+        sqlite3_serialize(victim->database, "main", &length, SQLITE_SERIALIZE_NOCOPY);
     file.count = 0;
     buffer_append(&file, bytes, (size_t)length);
     sqlite3_exec(victim->database, "ROLLBACK", NULL, NULL, NULL);

@@ -94,7 +94,8 @@ void fuzz_analyse(Trace *trace, bool accepted, const uint8_t *data, size_t size)
         analyse_into(trace, path);
     if (accepted && path) {
         Profile *profile = store_open(path, &error);
-        fuzz_require(profile && fuzz_report(profile, (unsigned)(chance / STORED_ONE_IN), &error), error.message);
+        fuzz_require(profile && fuzz_report(profile, (unsigned)(chance / STORED_ONE_IN), &error),
+                     error.message);
         profile_close(profile);
     }
     free(path);

@@ -16,7 +16,8 @@ void fuzz_set_up(void) {
     folder = fuzz_path("spool");
     spool_sample_make(originals);
     spool_sample_write(originals, folder);
-    fuzz_require(read_recording(&trace) && trace.run.complete && trace.devices.count && trace.cpu.samples.count,
+    fuzz_require(read_recording(&trace) && trace.run.complete && trace.devices.count &&
+                     trace.cpu.samples.count,
                  "the unedited recording does not read whole");
     trace_free(&trace);
 }

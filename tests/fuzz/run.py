@@ -17,7 +17,20 @@ FIXED_SEED = 1
 FIXED_INPUTS = {"json": 2000, "nsight": 500, "profile": 1000, "spool": 1000}
 EDIT_SIZE = 12
 TOKEN = re.compile(rb'"[^"]*"|[-\d.e]+|\S')
-ODD_TOKENS = [b"0", b"-1", b"1e18", b"4611686018427387", b"9e-9", b"null", b"[]", b"{}", b'""', b"\\", b"\xff", b""]
+ODD_TOKENS = [
+    b"0",
+    b"-1",
+    b"1e18",
+    b"4611686018427387",
+    b"9e-9",
+    b"null",
+    b"[]",
+    b"{}",
+    b'""',
+    b"\\",
+    b"\xff",
+    b"",
+]
 
 
 def mutated_json(chance, seeds):
@@ -42,7 +55,12 @@ def fuzz(build, name, length, scratch):
     inputs.mkdir()
     findings = build / "findings"
     findings.mkdir(exist_ok=True)
-    command = [build / f"tests/fuzz/fuzz-{name}", "-timeout=120", "-entropic=0", f"-artifact_prefix={findings}/{name}-"]
+    command = [
+        build / f"tests/fuzz/fuzz-{name}",
+        "-timeout=120",
+        "-entropic=0",
+        f"-artifact_prefix={findings}/{name}-",
+    ]
     write_inputs(name, inputs, FIXED_INPUTS[name] if length == "--fixed" else 100)
     if length == "--fixed":
         command += ["-runs=0", f"-seed={FIXED_SEED}", inputs]

@@ -105,7 +105,8 @@ static void make_samples(Buffer *file) {
     for (uint32_t i = 1; i <= ITERATIONS; i++) {
         int64_t at = START + (int64_t)i * ITERATION_NS + 150;
         add_entry(file, (SpoolEntry){ENTRY_SAMPLE, .frame = i % 2, .value = at}, "");
-        add_entry(file, (SpoolEntry){ENTRY_CONCURRENCY, .threads_running = 1, .amount = 900, .value = at}, "");
+        add_entry(file, (SpoolEntry){ENTRY_CONCURRENCY, .threads_running = 1, .amount = 900, .value = at},
+                  "");
     }
 }
 
@@ -116,8 +117,12 @@ void spool_sample_make(Buffer files[SPOOL_FILE_COUNT]) {
     make_process(&files[PROCESS_FILE]);
     buffer_append(&files[SENSOR_FILE], &(SpoolSensors){""}, sizeof(SpoolSensors));
     for (uint32_t i = 1; i <= ITERATIONS; i++) {
-        SpoolReading reading = {START + (int64_t)i * ITERATION_NS, "GPU-01000000-0000-0000-0000-000000000000",
-                                70000, 1400, 50, i};
+        SpoolReading reading = {START + (int64_t)i * ITERATION_NS,
+                                "GPU-01000000-0000-0000-0000-000000000000",
+                                70000,
+                                1400,
+                                50,
+                                i};
         buffer_append(&files[SENSOR_FILE], &reading, sizeof reading);
     }
     make_samples(&files[SAMPLE_FILE]);

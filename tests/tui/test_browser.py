@@ -55,7 +55,9 @@ def test_it_lists_by_content_and_imports_nothing(monkeypatch):
     monkeypatch.setenv("TZ", "UTC")
     listed = rows(play(".", WIDE))
     assert list(listed) == ALL
-    assert re.search(r"profile +2001-09-09 .* \./train --slowly +T1000 +10\.0 µs .* 40%", listed["slow.dlperf"])
+    assert re.search(
+        r"profile +2001-09-09 .* \./train --slowly +T1000 +10\.0 µs .* 40%", listed["slow.dlperf"]
+    )
     assert re.search(r"nsight .* not opened", listed["run.sqlite"])
     assert not list(Path(os.environ["XDG_CACHE_HOME"]).rglob("*.dlperf"))
 

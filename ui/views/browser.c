@@ -190,4 +190,5 @@ static void draw(void *browser, Canvas *canvas) {
     browser_draw(browser, canvas);
 }
 
-const View browser_view = {"Profiles", "Profiles", NULL, destroy, place, NULL, act, accept_filter, details, draw};
+const View browser_view = {"Profiles", "Profiles", NULL,          destroy, place,
+                           NULL,       act,        accept_filter, details, draw};

@@ -11,10 +11,10 @@ enum { NAME, FORMAT, DATE, SIZE, COMMAND, GPU, DURATION, UTILIZATION };
 enum { BAR_WIDTH = 7, UTILIZATION_WIDTH = BAR_WIDTH + 5, TABLE_MARGIN = 2, PANE_LINES = 4 };
 
 static const TableColumn columns[] = {
-    [NAME] = {"Name", 17, 3, false, 0},          [FORMAT] = {"Format", 12, 0, false, 4},
-    [DATE] = {"Date", 12, 0, true, 1},           [SIZE] = {"Size", 9, 0, true, 5},
-    [COMMAND] = {"Command", 10, 3, false, 3},    [GPU] = {"GPU", 11, 1, false, 2},
-    [DURATION] = {"Duration", 9, 0, true, 0},    [UTILIZATION] = {"Utilization", UTILIZATION_WIDTH, 0, true, 0},
+    [NAME] = {"Name", 17, 3, false, 0},       [FORMAT] = {"Format", 12, 0, false, 4},
+    [DATE] = {"Date", 12, 0, true, 1},        [SIZE] = {"Size", 9, 0, true, 5},
+    [COMMAND] = {"Command", 10, 3, false, 3}, [GPU] = {"GPU", 11, 1, false, 2},
+    [DURATION] = {"Duration", 9, 0, true, 0}, [UTILIZATION] = {"Utilization", UTILIZATION_WIDTH, 0, true, 0},
 };
 
 static Figure format_date(int64_t seconds, bool in_full) {
@@ -41,7 +41,9 @@ static void read_preview_cell(const ListedFile *file, const Preview *preview, in
     if (!file->format)
         return;
     if (column == COMMAND && (preview->failure || preview->synthetic || !preview->known)) {
-        buffer_append_string(&cell->text, preview->failure ? "damaged" : preview->known ? "SYNTHETIC" : "not opened");
+        buffer_append_string(&cell->text, preview->failure ? "damaged"
+                                          : preview->known ? "SYNTHETIC"
+                                                           : "not opened");
         cell->role = preview->failure || preview->known ? ROLE_WARNING : ROLE_FAINT;
     } else if (column == COMMAND && preview->command) {
         buffer_append_string(&cell->text, preview->command);
@@ -136,7 +138,8 @@ static void draw_heading(const Browser *browser, Pen pen) {
     const Table *table = &browser->table;
     Buffer count = {0};
     if (table->filter.count)
-        buffer_printf(&count, "  \"%.*s\": %zu of", (int)table->filter.count, table->filter.items, table->shown);
+        buffer_printf(&count, "  \"%.*s\": %zu of", (int)table->filter.count, table->filter.items,
+                      table->shown);
     buffer_printf(&count, " %zu item%s", table->row_count, plural((int64_t)table->row_count));
     pen_write_right(&pen, ROLE_DIM, buffer_text(&count));
     pen_column(&pen, ROLE_STRONG, MAX(pen.end - pen.x, 0), browser->folder);
@@ -151,7 +154,8 @@ static void decorate_rows(Browser *browser, Canvas *canvas) {
         size_t row = table_row_at(table, at);
         int mark = browser_mark_of(browser, listing_file(browser->listing, row)->path);
         if (mark != MARK_COUNT)
-            canvas_put(canvas, table->area.x, y, (uint32_t)('A' + mark), theme_text(&canvas->theme, ROLE_WARNING));
+            canvas_put(canvas, table->area.x, y, (uint32_t)('A' + mark),
+                       theme_text(&canvas->theme, ROLE_WARNING));
         const Account *account = &listing_preview(browser->listing, row)->account;
         Parts parts = gpu_parts(account->ns);
         if (account_total(account) > 0)
@@ -165,7 +169,8 @@ static void draw_pane(Browser *browser, Canvas *canvas, Rect area) {
     if (row == NO_ROW)
         return;
     Facts facts = browser_facts(browser);
-    facts_flow(facts.items, facts.count, canvas, (Rect){area.x, area.y + 1, area.width, area.height - 2}, area.x);
+    facts_flow(facts.items, facts.count, canvas, (Rect){area.x, area.y + 1, area.width, area.height - 2},
+               area.x);
     facts_free(&facts);
     const Preview *preview = listing_preview(browser->listing, row);
     Pen pen = {canvas, area.x, area.y + area.height - 1, area.x + area.width};
