@@ -95,7 +95,7 @@ static void judge_kernel(Kernels *kernels, uint32_t id, int64_t ns, bool alone) 
         return;
     if (is_layout) {
         stake_add(&kernels->layout, ns, title, id, event->start, event->end);
-    } else if (alone && blocks && blocks * 100 <= room * limits[LIMIT_FEW_BLOCKS_PERCENT] &&
+    } else if (alone && blocks && blocks <= room * limits[LIMIT_FEW_BLOCKS_PERCENT] / 100 &&
                /* Spreading a kernel out cannot make it shorter than the cost of starting one. */
                event->end - event->start > limit_us(judge->inquiry, LIMIT_LAUNCH_LATENCY_US)) {
         stake_add(&kernels->few_blocks, (int64_t)((__int128)ns * (room - blocks) / room), title, id,
