@@ -42,6 +42,7 @@ core_sources = files(
   'analysis/library_layers.c',
   'analysis/library_passes.c',
   'analysis/loop_inference.c',
+  'analysis/loop_threads.c',
   'analysis/loop_tokens.c',
   'analysis/meaning.c',
   'analysis/measure.c',

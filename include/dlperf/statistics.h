@@ -34,7 +34,8 @@ bool histogram_is_logarithmic(const Statistic *statistic);
 int histogram_bin(const Statistic *statistic, int64_t ns);
 
 /* Of the events that start in [start, end), largest first. The tree also has the ranges that reach into that
- * time, and clips them. The whole profile's are stored; any other range is scanned, and can be interrupted. */
+ * time, and clips them. The whole profile's are stored; any other range is scanned, and can be interrupted.
+ */
 StatisticArray profile_statistics(Profile *profile, StatisticGroup group, int64_t start, int64_t end);
 
 typedef struct {

@@ -24,8 +24,8 @@ static size_t skip_difference(const Pair *pair, Agreement *at) {
     for (size_t total = 1; total <= MIN(room, LONGEST_SKIP); total++) {
         for (size_t skip = 0; skip <= total; skip++) {
             size_t left = at->left + skip, right = at->right + total - skip;
-            if (same_at(pair, left, right) && (same_at(pair, left + 1, right + 1) ||
-                                               (right + 1 == pair->right.count && total <= 2))) {
+            if (same_at(pair, left, right) &&
+                (same_at(pair, left + 1, right + 1) || (right + 1 == pair->right.count && total <= 2))) {
                 at->left = left;
                 at->right = right;
                 return MAX(skip, total - skip);

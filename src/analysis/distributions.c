@@ -46,7 +46,8 @@ Distributions *distributions_new(unsigned groups, bool has_gpu, int64_t start, i
 static uint32_t row_for(Distributions *all, RowKey key) {
     uint32_t id = pool_intern(&all->keys, &key, sizeof key);
     if (id == all->rows.count) {
-        uint32_t depth = key.group == GROUP_TREE && key.within != NO_ID ? all->rows.items[key.within].depth + 1 : 0;
+        uint32_t depth =
+            key.group == GROUP_TREE && key.within != NO_ID ? all->rows.items[key.within].depth + 1 : 0;
         array_push(&all->rows, (Row){key, .max_ns = -1, .replay_launch = UNKNOWN, .depth = depth,
                                      .first_child = NO_ID, .next_sibling = NO_ID, .likely_child = NO_ID});
         all->tree_rows += key.group == GROUP_TREE;
@@ -129,7 +130,8 @@ static void close_replay(Distributions *all, uint32_t id) {
 static void add_by_layer(Distributions *all, const Measured *event) {
     const Label *label = event->label;
     bool on_gpu = kind_is_gpu_operation(label->kind);
-    if (!on_gpu && (!(label->flags & FLAG_LAYER) || label->flags & FLAG_CAPTURED || kind_is_api_call(label->kind)))
+    if (!on_gpu &&
+        (!(label->flags & FLAG_LAYER) || label->flags & FLAG_CAPTURED || kind_is_api_call(label->kind)))
         return;
     uint32_t *cached = &rows_of_label(all, event->label_id)->by_layer;
     if (*cached == NO_ID)
@@ -164,7 +166,8 @@ static uint32_t tree_row(Distributions *all, uint32_t parent, StringId name) {
 static void add_to_tree(Distributions *all, const Measured *event) {
     all->open.count = event->track == all->track ? all->open.count : 0;
     all->track = event->track;
-    while (all->open.count && (array_last(&all->open)->end <= event->start || array_last(&all->open)->end < event->end))
+    while (all->open.count &&
+           (array_last(&all->open)->end <= event->start || array_last(&all->open)->end < event->end))
         all->open.count--;
     Frame around = all->open.count ? *array_last(&all->open) : (Frame){.row = NO_ID};
     if (all->open.count >= DEEPEST_PATH || (around.row != NO_ID && !all->rows.items[around.row].key.name))
@@ -207,9 +210,16 @@ static void distributions_free(Distributions *all) {
 
 static void append_statistic(StatisticArray *out, Row *row) {
     RowKey key = row->key;
-    Statistic statistic = {key.group, key.name, key.group == GROUP_LAYERS ? key.within : NO_ID, key.backward, row->depth,
-                           .total_ns = row->total_ns, .self_ns = MAX(row->self_ns, 0), .gpu_ns = row->gpu_ns,
-                           .bytes = row->bytes, .longest = row->longest};
+    Statistic statistic = {key.group,
+                           key.name,
+                           key.group == GROUP_LAYERS ? key.within : NO_ID,
+                           key.backward,
+                           row->depth,
+                           .total_ns = row->total_ns,
+                           .self_ns = MAX(row->self_ns, 0),
+                           .gpu_ns = row->gpu_ns,
+                           .bytes = row->bytes,
+                           .longest = row->longest};
     describe_values(&statistic, &row->values);
     array_push(out, statistic);
 }

@@ -10,7 +10,7 @@ typedef struct {
     int64_t bytes;
     const Label *label;
     uint32_t label_id, track, lane, iteration;
-    StringId name; /* the label's, but an iteration has its loop's */
+    StringId name;     /* the label's, but an iteration has its loop's */
     bool is_own_layer; /* an operation with no layer range around its launch */
     int64_t launch_start;
 } Measured;

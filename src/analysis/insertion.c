@@ -11,6 +11,12 @@ static int outer_first(const void *left, const void *right) {
     return a->end != b->end ? COMPARE(b->end, a->end) : COMPARE((int)a->flags, (int)b->flags);
 }
 
+/* Of two with equal times, the new one is the outer. */
+static bool stays_before(const Event *old, const Event *added) {
+    bool same_time = old->track == added->track && old->start == added->start && old->end == added->end;
+    return !same_time && outer_first(old, added) < 0;
+}
+
 static uint32_t moved(const uint32_t *new_ids, uint32_t id) {
     return id == NO_ID ? NO_ID : new_ids[id];
 }
@@ -26,14 +32,13 @@ void insert_events(Analysis *analysis, EventArray *added) {
     trace->events.count = trace->events.capacity = total;
     uint32_t *new_ids = memory_resize(NULL, old, sizeof *new_ids);
     for (size_t at = total; at--;) {
-        const Event *extra = left ? &added->items[left - 1] : NULL;
-        const Event *last = old ? &events[old - 1] : NULL;
-        /* Of two with equal times, the new one is the outer. */
-        bool same_time = extra && last && last->track == extra->track && last->start == extra->start &&
-                         last->end == extra->end;
-        if (extra && (!last || (!same_time && outer_first(last, extra) < 0))) {
+        if (left && (!old || stays_before(&events[old - 1], &added->items[left - 1]))) {
             events[at] = added->items[--left];
-            links[at] = (Links){.parent = NO_ID, .callee = NO_ID, .label = NO_ID, .lane = NO_ID, .call = NO_ID,
+            links[at] = (Links){.parent = NO_ID,
+                                .callee = NO_ID,
+                                .label = NO_ID,
+                                .lane = NO_ID,
+                                .call = NO_ID,
                                 .iteration = NO_ID};
         } else {
             new_ids[--old] = (uint32_t)at;

@@ -1,7 +1,6 @@
 /* Finds loops that nobody annotated, and adds a range for each iteration, so that the later passes treat them
  * like any other. In each process one thread gets them; its other threads join by time. */
-#include "analysis/loop_tokens.h"
-#include "analysis/passes.h"
+#include "analysis/loop_threads.h"
 #include "base/buffer.h"
 
 #include <ctype.h>
@@ -11,7 +10,7 @@ enum {
     MOST_LOOPS_IN_A_ROW = 4,
     THREADS_TRIED = 3,
     LETTERS = 26,
-    SHORTEST_BLOCK = 5, /* kernels, or with no GPU, ranges */
+    SHORTEST_BLOCK = 5,    /* kernels, or with no GPU, ranges */
     DEEPEST_NETWORK = 128, /* blocks */
     /* An iteration costs as much to store as several events. Past these allowances it needs that many events
      * of its own. */
@@ -20,12 +19,6 @@ enum {
     FREE_BLOCKS = 10000,
     EVENTS_FOR_A_BLOCK = 100,
 };
-
-typedef struct {
-    uint32_t track, process;
-    int64_t kernels, ranges, backward_ranges, first_kernel, end;
-    bool annotated, is_main;
-} Thread;
 
 /* The tokens from `first` to `end`, which are over by the time `until`. */
 typedef struct {
@@ -40,7 +33,7 @@ typedef struct {
     Analysis *analysis;
     Tokenizer tokenizer;
     RepeatFinder finder;
-    TokenArray tokens; /* of the thread at hand */
+    TokenArray tokens;                            /* of the thread at hand */
     const Thread *thread, *threads, *threads_end; /* the last two are its process's */
     int64_t process_kernels;
     Pool block_anchors;
@@ -49,13 +42,6 @@ typedef struct {
 
 static const Event *token_event(const Inference *inference, size_t token) {
     return analysis_event(inference->analysis, inference->tokens.items[token].event);
-}
-
-static Slice thread_launches(const Analysis *analysis, uint32_t track) {
-    size_t next = analysis->track_starts[track + 1];
-    return (Slice){launches_during(analysis, (uint32_t)analysis->track_starts[track]).first,
-                   track + 1 < analysis->trace->tracks.count ? launches_during(analysis, (uint32_t)next).first
-                                                             : analysis->launches.count};
 }
 
 static size_t repetitions(const Repeat *repeat) {
@@ -116,9 +102,11 @@ static StringId name_of(Inference *inference, Window typical, const char *kind, 
     Buffer name = {0};
     if (kind_is_host_range(first->kind) && late->start < first->end) {
         const char *title = trace_text(trace, meaning_of(&inference->tokenizer.meanings, first)->title);
-        size_t length = strlen(title);
-        while (length && (isdigit((unsigned char)title[length - 1]) || strchr(" _#.:=", title[length - 1])))
-            length--;
+        /* Without its number: "ViTLayer_3", "Step 20 to 30". */
+        size_t length = 0;
+        while (title[length] &&
+               !(strchr(" _#.:=", title[length]) && isdigit((unsigned char)title[length + 1])))
+            length++;
         buffer_printf(&name, "inferred %.*s", (int)(length ? length : strlen(title)), title);
     } else {
         /* Letters, since a number after a name is the iteration's. */
@@ -231,7 +219,8 @@ static int64_t kernels_outside(const Inference *inference, int64_t start, int64_
     int64_t outside = 0;
     for (const Thread *thread = inference->threads; thread < inference->threads_end; thread++) {
         Slice slice = thread_launches(analysis, thread->track);
-        for (const Launch *launch = analysis->launches.items + slice.first; slice.first++ < slice.end; launch++) {
+        for (const Launch *launch = analysis->launches.items + slice.first; slice.first++ < slice.end;
+             launch++) {
             int64_t time = analysis_event(analysis, launch->launch)->start;
             outside += (time < start || time >= end) &&
                        analysis_event(analysis, launch->operation)->kind == EVENT_KERNEL;
@@ -240,18 +229,37 @@ static int64_t kernels_outside(const Inference *inference, int64_t start, int64_
     return outside;
 }
 
-/* Whether other kernels follow, as a network's head follows its blocks. A cut repetition has none. */
-static bool has_head(const Inference *inference, const Repeat *repeat) {
+/* Other kernels follow a network's blocks: its head. And where a framework's trace begins or ends part of the
+ * way through one of a few repetitions, it is a window on one long step. */
+static bool is_part_of_network(const Inference *inference, const Repeat *repeat) {
     const Token *tokens = inference->tokens.items;
+    size_t first = repeat->cuts.items[0], end = *array_last(&repeat->cuts);
     Pool body = {0};
     for (size_t i = repeat->cuts.items[repeat->typical]; i < repeat->cuts.items[repeat->typical + 1]; i++)
         pool_intern(&body, &tokens[i].symbol, sizeof tokens[i].symbol);
-    size_t others = 0;
-    for (size_t i = *array_last(&repeat->cuts); i < inference->tokens.count; i++)
-        others += tokens[i].traits & TOKEN_KERNEL &&
-                  pool_find(&body, &tokens[i].symbol, sizeof tokens[i].symbol) == NO_ID;
+    bool has_head = false, has_setup = false;
+    for (size_t i = 0; i < inference->tokens.count; i++)
+        if (tokens[i].traits & TOKEN_KERNEL && (i < first || i >= end) &&
+            pool_find(&body, &tokens[i].symbol, sizeof tokens[i].symbol) == NO_ID)
+            *(i < first ? &has_setup : &has_head) = true;
     pool_free(&body);
-    return others && repetitions(repeat) <= DEEPEST_NETWORK;
+    bool is_cut = (!has_setup && kernels_between(inference, 0, first)) ||
+                  kernels_between(inference, end, inference->tokens.count);
+    bool calls_network = token_event(inference, repeat->cuts.items[repeat->typical])->kind == EVENT_MODULE;
+    return repetitions(repeat) <= DEEPEST_NETWORK &&
+           (has_head || (is_cut && inference->thread->ranges && !calls_network));
+}
+
+/* A sharded layer trades data with other ranks a few times, and may wait for it. A whole step does so for
+ * every layer, or averages its gradients. */
+static bool is_sharded_layer(const Inference *inference, const Repeat *repeat) {
+    enum { MOST_TRADES = 6 };
+    size_t trades = 0;
+    for (size_t i = repeat->cuts.items[repeat->typical]; i < repeat->cuts.items[repeat->typical + 1]; i++)
+        trades += (inference->tokens.items[i].traits & TOKEN_SHARDING) != 0;
+    return trades && trades <= MOST_TRADES && !(repeat->traits & TOKEN_ALL_REDUCE) &&
+           repetitions(repeat) <= DEEPEST_NETWORK &&
+           (inference->thread->ranges || is_part_of_network(inference, repeat));
 }
 
 /* Steps take input or give results, or else are most of what the process does. In a trace of one step or
@@ -263,10 +271,12 @@ static bool is_step(const Inference *inference, Window whole, const Repeat *repe
     if (!inference->process_kernels)
         return !in_network && 4 * (end - first) >= inference->tokens.count;
     int64_t kernels = kernels_between(inference, first, end);
+    if (is_sharded_layer(inference, repeat))
+        return false;
     if (repeat->traits & TOKEN_EXCHANGES)
         return 10 * kernels >= inference->thread->kernels && kernels;
     int64_t until = iteration_of(inference, whole, repeat, repetitions(repeat) - 1).until;
-    return !in_network && !has_head(inference, repeat) &&
+    return !in_network && !is_part_of_network(inference, repeat) &&
            3 * kernels_outside(inference, token_event(inference, first)->start, until) <=
                inference->process_kernels;
 }
@@ -291,45 +301,6 @@ static bool add_steps(Inference *inference, bool settle) {
     array_free(&iterations);
     free_repeats(&repeats);
     return steps;
-}
-
-static Thread describe_thread(Inference *inference, uint32_t track) {
-    const Analysis *analysis = inference->analysis;
-    uint32_t first = (uint32_t)analysis->track_starts[track], end = (uint32_t)analysis->track_starts[track + 1];
-    const Track *own = analysis_track(analysis, first);
-    Thread thread = {track, analysis_id_space(analysis, first), .first_kernel = INT64_MAX,
-                     .is_main = own->number == analysis->trace->processes.items[own->process].pid};
-    for (const Event *event = analysis_event(analysis, first); event < analysis_event(analysis, end); event++) {
-        thread.end = MAX(thread.end, event->end);
-        if (!kind_is_host_range(event->kind) || event->kind == EVENT_PYTHON || event->flags & FLAG_DETACHED)
-            continue;
-        const NameFacts *facts = name_facts(&inference->tokenizer, event);
-        thread.ranges++;
-        thread.backward_ranges += facts->is_backward;
-        thread.annotated |= facts->is_iteration;
-    }
-    for (Slice slice = thread_launches(analysis, track); slice.first < slice.end; slice.first++) {
-        const Launch *launch = &analysis->launches.items[slice.first];
-        if (analysis_event(analysis, launch->operation)->kind == EVENT_KERNEL && !thread.kernels++)
-            thread.first_kernel = analysis_event(analysis, launch->launch)->start;
-    }
-    return thread;
-}
-
-/* By process, and then the likeliest to run the loop first. */
-static int likeliest_first(const void *left, const void *right) {
-    const Thread *a = left, *b = right;
-    if (a->process != b->process)
-        return COMPARE(a->process, b->process);
-    if (a->annotated != b->annotated)
-        return COMPARE(b->annotated, a->annotated);
-    if (a->is_main != b->is_main)
-        return COMPARE(b->is_main, a->is_main);
-    if (!a->backward_ranges != !b->backward_ranges)
-        return a->backward_ranges ? 1 : -1;
-    if (a->first_kernel != b->first_kernel)
-        return COMPARE(a->first_kernel, b->first_kernel);
-    return a->ranges != b->ranges ? COMPARE(b->ranges, a->ranges) : COMPARE(a->track, b->track);
 }
 
 static void turn_to(Inference *inference, const Thread *thread) {
@@ -377,12 +348,9 @@ static void infer_in_process(Inference *inference, Thread *threads, size_t count
 
 void infer_loops(Analysis *analysis, const Rules *rules) {
     Trace *trace = analysis->trace;
-    Inference inference = {analysis, {analysis, {.trace = trace, .rules = rules}, .names = 0}, .thread = NULL};
-    ARRAY(Thread) threads = {0};
-    for (uint32_t track = 0; track < trace->tracks.count; track++)
-        if (trace->tracks.items[track].device == NO_ID)
-            array_push(&threads, describe_thread(&inference, track));
-    array_sort(&threads, likeliest_first);
+    Inference inference = {
+        analysis, {analysis, {.trace = trace, .rules = rules}, .names = 0}, .thread = NULL};
+    ThreadArray threads = survey_threads(&inference.tokenizer);
     for (size_t first = 0, next = 0; first < threads.count; first = next) {
         while (next < threads.count && threads.items[next].process == threads.items[first].process)
             next++;

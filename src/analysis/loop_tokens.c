@@ -32,6 +32,8 @@ static NameFacts read_name(Tokenizer *tokenizer, Event event) {
         facts.traits = TOKEN_WAIT;
     } else if (event.kind == EVENT_KERNEL) {
         facts.traits = TOKEN_KERNEL;
+        if (rules_match(tokenizer->meanings.rules, RULE_COMMUNICATION, name))
+            facts.traits |= strcasestr(name, "AllReduce") ? TOKEN_ALL_REDUCE : TOKEN_SHARDING;
     } else if (event.kind == EVENT_COPY) {
         facts.traits = strstr(name, "HtoD") ? TOKEN_UPLOAD : strstr(name, "DtoH") ? TOKEN_WAIT : 0;
     }

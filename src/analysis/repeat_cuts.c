@@ -32,7 +32,8 @@ static const Token *token_at_lead(const Cutter *cutter, size_t lead) {
 
 /* Best is to cut no range, then to leave no part of a repetition over, then to start at the input. */
 static uint64_t merit_of_lead(const Cutter *cutter, size_t lead) {
-    const Token *token = token_at_lead(cutter, lead), *before = token_at_lead(cutter, (lead + 1) % cutter->body.count);
+    const Token *token = token_at_lead(cutter, lead),
+                *before = token_at_lead(cutter, (lead + 1) % cutter->body.count);
     bool whole = lead <= cutter->head.right && lead + cutter->tail.right >= cutter->body.count;
     bool takes_input = token->traits & TOKEN_UPLOAD, follows_result = before->traits & TOKEN_WAIT;
     size_t distance = MAX(lead, cutter->head.right) - MIN(lead, cutter->head.right);
@@ -57,7 +58,8 @@ static void choose_lead(Cutter *cutter, size_t first_anchor, size_t last_anchor)
             cutter->lead = lead;
 }
 
-/* Counts back to the same use of the first symbol as in the body, so that extra tokens do not move the cut. */
+/* Counts back to the same use of the first symbol as in the body, so that extra tokens do not move the cut.
+ */
 static size_t start_before(const Cutter *cutter, size_t anchor, size_t floor, size_t fallback_lead) {
     const uint32_t *symbols = cutter->search->symbols;
     Sequence lead = {cutter->body.symbols + cutter->body.count - cutter->lead, cutter->lead};
@@ -73,7 +75,8 @@ static size_t start_before(const Cutter *cutter, size_t anchor, size_t floor, si
 static size_t end_of_last(const Cutter *cutter, size_t start, size_t anchor) {
     size_t period = cutter->body.count, rest = period - cutter->lead, count = cutter->search->count;
     if (cutter->tail.right >= rest)
-        return MAX(anchor + cutter->tail.left, anchor + 1 + cutter->tail.right - rest) - (cutter->tail.right - rest);
+        return MAX(anchor + cutter->tail.left, anchor + 1 + cutter->tail.right - rest) -
+               (cutter->tail.right - rest);
     if (cutter->tail.right + period / 10 >= rest)
         return anchor + MAX(cutter->tail.left, 1);
     return anchor + rest <= count && holds_body(cutter, anchor, anchor + rest) ? anchor + rest : start;
@@ -81,7 +84,8 @@ static size_t end_of_last(const Cutter *cutter, size_t start, size_t anchor) {
 
 Repeat cut_repetitions(const Search *search, const Candidate *candidate) {
     const IdArray *anchors = &search->finder->anchors;
-    Cutter cutter = {search, candidate_body(search, candidate), search->tokens + candidate->typical, .lead = 0};
+    Cutter cutter = {search, candidate_body(search, candidate), search->tokens + candidate->typical,
+                     .lead = 0};
     cutter.distinct = stamp_symbols(search->finder, cutter.body);
     size_t first = candidate->first, last = candidate->last + 1;
     while (first && holds_body(&cutter, anchors->items[first - 1], anchors->items[first]))

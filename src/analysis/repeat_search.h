@@ -15,12 +15,12 @@ typedef struct {
 
 /* Segment i runs from anchors[i] to anchors[i + 1]. */
 typedef struct {
-    uint32_t first_anchor;   /* a token; `next` leads to the others */
-    size_t first, last;      /* the first and last segments that are like the others */
-    size_t typical, period;  /* an ordinary segment's first token, and its length */
-    size_t score;            /* the tokens that repeat */
-    size_t uneven; /* the segments of another length than the period */
-    size_t start, end; /* the tokens of those from `first` to `last` */
+    uint32_t first_anchor;  /* a token; `next` leads to the others */
+    size_t first, last;     /* the first and last segments that are like the others */
+    size_t typical, period; /* an ordinary segment's first token, and its length */
+    size_t score;           /* the tokens that repeat */
+    size_t uneven;          /* the segments of another length than the period */
+    size_t start, end;      /* the tokens of those from `first` to `last` */
     uint16_t traits;
 } Candidate;
 

@@ -153,14 +153,28 @@ static bool beats_chance(const Search *search, const Candidate *candidate, size_
     return expected < 1;
 }
 
+/* A batch is uploaded in one place, and perhaps its labels in another. More than that is weights, kept on
+ * the host. */
+static uint16_t traits_of(const Token *tokens, size_t count) {
+    enum { MOST_BESIDE_BATCH = 3 };
+    uint16_t traits = 0;
+    size_t uploads = 0, together = 0, batch = 0;
+    for (const Token *token = tokens; token < tokens + count; token++) {
+        traits |= token->traits;
+        uploads += (token->traits & TOKEN_UPLOAD) != 0;
+        together = token->traits & TOKEN_UPLOAD ? together + 1 : token->traits & TOKEN_KERNEL ? 0 : together;
+        batch = MAX(batch, together);
+    }
+    return uploads - batch > MOST_BESIDE_BATCH ? traits & ~TOKEN_UPLOAD : traits;
+}
+
 static bool evaluate(const Search *search, uint32_t first_anchor, Candidate *candidate) {
     gather_anchors(search->finder, first_anchor);
     const uint32_t *anchors = search->finder->anchors.items;
     size_t segments = search->finder->anchors.count - 1, typical = typical_segment(search, segments);
     Sequence body = segment(search, typical);
     *candidate = (Candidate){first_anchor, typical, typical, anchors[typical], body.count, .score = 0};
-    for (size_t i = 0; i < body.count; i++)
-        candidate->traits |= search->tokens[candidate->typical + i].traits;
+    candidate->traits = traits_of(search->tokens + candidate->typical, body.count);
     if (stamp_symbols(search->finder, body) < 2 && !(candidate->traits & TOKEN_GRAPH))
         return false;
 
@@ -175,9 +189,9 @@ static bool evaluate(const Search *search, uint32_t first_anchor, Candidate *can
         candidate->last = index;
         candidate->score += MIN(own.count, body.count);
     }
-    size_t ends = agreement_from_end(search_slice(search, 0, anchors[candidate->first]), body).matched +
-                  agreement_from_start(search_slice(search, anchors[candidate->last + 1], search->count), body)
-                      .matched;
+    size_t ends =
+        agreement_from_end(search_slice(search, 0, anchors[candidate->first]), body).matched +
+        agreement_from_start(search_slice(search, anchors[candidate->last + 1], search->count), body).matched;
     candidate->score += MIN(ends, body.count);
     candidate->start = anchors[candidate->first];
     candidate->end = anchors[candidate->last + 1];
@@ -215,7 +229,8 @@ static bool best_repeat(const Search *search, Repeat *repeat) {
     SymbolUse list[MOST_CANDIDATES];
     Candidate best = {0}, candidate;
     for (size_t i = 0, listed = shortlist(search, list); i < listed; i++)
-        if (evaluate(search, list[i].first, &candidate) && (!best.score || is_better(search, &candidate, &best)))
+        if (evaluate(search, list[i].first, &candidate) &&
+            (!best.score || is_better(search, &candidate, &best)))
             best = candidate;
     if (!best.score)
         return false;

@@ -13,6 +13,8 @@ enum {
     TOKEN_WAIT = 1 << 2,  /* the host waits for the GPU's results */
     TOKEN_GRAPH = 1 << 3, /* launches several operations, so it can be a whole iteration */
     TOKEN_IN_NETWORK = 1 << 4,
+    TOKEN_ALL_REDUCE = 1 << 5,
+    TOKEN_SHARDING = 1 << 6,                     /* any other collective */
     TOKEN_EXCHANGES = TOKEN_UPLOAD | TOKEN_WAIT, /* as a step does, and a block of a network does not */
 };
 
@@ -25,9 +27,9 @@ typedef struct {
 } Token;
 
 typedef struct {
-    IdArray cuts;              /* the token at which each repetition starts, and then the one after the last */
-    uint32_t typical, anchor;  /* an ordinary repetition's index in `cuts`; a symbol that tells this repeat */
-    uint16_t traits;           /* of all the typical repetition's tokens */
+    IdArray cuts;             /* the token at which each repetition starts, and then the one after the last */
+    uint32_t typical, anchor; /* an ordinary repetition's index in `cuts`; a symbol that tells this repeat */
+    uint16_t traits;          /* of all the typical repetition's tokens */
 } Repeat;
 
 typedef struct {

@@ -80,8 +80,8 @@ static bool gather_host_event(void *context, const StoredEvent *event) {
     const Label *label = profile_label(aligner->profile, event->label);
     const Scope *iteration = aligner->iteration;
     if (!(label->flags & FLAG_DETACHED) && (event->start >= iteration->start || event->end < iteration->end))
-        array_push(&aligner->events, (HostEvent){MAX(event->start, iteration->start), MIN(event->end, iteration->end),
-                                                 label, event->lane, false});
+        array_push(&aligner->events, (HostEvent){MAX(event->start, iteration->start),
+                                                 MIN(event->end, iteration->end), label, event->lane, false});
     return true;
 }
 
@@ -91,7 +91,8 @@ static int outer_first(const void *left, const void *right) {
         return COMPARE(a->start, b->start);
     if (a->end != b->end)
         return COMPARE(b->end, a->end);
-    return a->label->kind != b->label->kind ? COMPARE(a->label->kind, b->label->kind) : COMPARE(a->lane, b->lane);
+    return a->label->kind != b->label->kind ? COMPARE(a->label->kind, b->label->kind)
+                                            : COMPARE(a->lane, b->lane);
 }
 
 /* A launch is known by what it launched, where nothing else names it. */
@@ -107,8 +108,10 @@ static void add_stretch(Aligner *aligner, Where where, int64_t now, int64_t unti
     const HostEvent *inner = aligner->open.count ? array_last(&aligner->open) : NULL;
     PartKey key = {where, 0, inner ? inner->label->title : 0, next ? next->label->title : 0};
     if (inner && !inner->has_children) {
-        StringId layer = kind_is_api_call(inner->label->kind) ? layer_title(aligner->profile, inner->label) : 0;
-        key = (PartKey){where, inner->label->title, layer || aligner->open.count == 1 ? layer : inner[-1].label->title, 0};
+        StringId layer =
+            kind_is_api_call(inner->label->kind) ? layer_title(aligner->profile, inner->label) : 0;
+        key = (PartKey){where, inner->label->title,
+                        layer || aligner->open.count == 1 ? layer : inner[-1].label->title, 0};
     } else if (!inner && next && kind_is_api_call(next->label->kind) && next->label->layer != NO_ID) {
         key.before = layer_title(aligner->profile, next->label);
     }
@@ -147,14 +150,18 @@ static void add_iteration(Aligner *aligner, const Scope *iteration, int which) {
     aligner->which = which;
     for (uint32_t lane = 0; lane < catalog->lanes.count; lane++) {
         RowKind row = lanes[lane].row;
-        if (catalog_lane_process(catalog, lane)->id_space != catalog_lane_process(catalog, iteration->lane)->id_space)
+        if (catalog_lane_process(catalog, lane)->id_space !=
+            catalog_lane_process(catalog, iteration->lane)->id_space)
             continue;
         if (row == ROW_STREAM && iteration->measure.operations)
-            profile_scan(aligner->profile, lane, iteration->gpu_start, iteration->gpu_end + 1, add_operation, aligner);
+            profile_scan(aligner->profile, lane, iteration->gpu_start, iteration->gpu_end + 1, add_operation,
+                         aligner);
         else if (row < ROW_STREAM && row != ROW_LOOPS && row != ROW_MARKS)
-            profile_scan(aligner->profile, lane, iteration->start, iteration->end, gather_host_event, aligner);
+            profile_scan(aligner->profile, lane, iteration->start, iteration->end, gather_host_event,
+                         aligner);
         if (lane + 1 == catalog->lanes.count || lanes[lane + 1].track != lanes[lane].track)
-            add_thread(aligner, lanes[lane].track == lanes[iteration->lane].track ? WHERE_HOST : WHERE_OTHER_THREAD);
+            add_thread(aligner,
+                       lanes[lane].track == lanes[iteration->lane].track ? WHERE_HOST : WHERE_OTHER_THREAD);
     }
 }
 
@@ -163,7 +170,8 @@ static int most_added_first(const void *left, const void *right) {
     int order = COMPARE(b->ns[0] - b->ns[1], a->ns[0] - a->ns[1]);
     if (order)
         return order;
-    return a->key.where != b->key.where ? COMPARE(a->key.where, b->key.where) : COMPARE(a->start[0], b->start[0]);
+    return a->key.where != b->key.where ? COMPARE(a->key.where, b->key.where)
+                                        : COMPARE(a->start[0], b->start[0]);
 }
 
 IterationPartArray profile_explain_iteration(Profile *profile, const Scope *iteration, const Scope *median) {

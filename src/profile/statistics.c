@@ -34,17 +34,24 @@ static bool gather(void *context, const StoredEvent *event) {
     if (event->start < feeder->least_start)
         return true;
     const Label *label = profile_label(profile, event->label);
-    Measured measured = {event->start, event->end, CLAMP(event->children_ns, 0, event->end - event->start),
-                         CLAMP(event->work.total_ns, 0, LONGEST_PROFILE_NS), .label = label, .label_id = event->label,
-                         .track = feeder->catalog->lanes.items[event->lane].track, .lane = event->lane,
-                         .iteration = event->iteration, .name = label->name};
+    Measured measured = {event->start,
+                         event->end,
+                         CLAMP(event->children_ns, 0, event->end - event->start),
+                         CLAMP(event->work.total_ns, 0, LONGEST_PROFILE_NS),
+                         .label = label,
+                         .label_id = event->label,
+                         .track = feeder->catalog->lanes.items[event->lane].track,
+                         .lane = event->lane,
+                         .iteration = event->iteration,
+                         .name = label->name};
     if (kind_is_gpu_operation(label->kind)) {
         measured.bytes = profile_detail(profile, label->detail)->bytes;
         measured.is_own_layer = profile_layer(profile, label->layer)->source == SOURCE_KERNEL;
         measured.launch_start = event->parent.lane == NO_ID ? -1 : event->parent.start;
     }
     Scope iteration;
-    if (label->flags & FLAG_ITERATION && profile_scope(profile, SCOPE_ITERATION, event->iteration, &iteration))
+    if (label->flags & FLAG_ITERATION &&
+        profile_scope(profile, SCOPE_ITERATION, event->iteration, &iteration))
         measured.name = feeder->catalog->loops.items[iteration.owner].name;
     if (!profile_failure(profile))
         array_push(&feeder->events, measured);
@@ -60,10 +67,12 @@ static int outer_first(const void *left, const void *right) {
     if (a->label->kind != b->label->kind)
         return COMPARE(a->label->kind, b->label->kind);
     /* Of two with the same times, a caller has time in its callees. */
-    return a->children_ns != b->children_ns ? COMPARE(b->children_ns, a->children_ns) : COMPARE(a->lane, b->lane);
+    return a->children_ns != b->children_ns ? COMPARE(b->children_ns, a->children_ns)
+                                            : COMPARE(a->lane, b->lane);
 }
 
-static void feed(Profile *profile, Distributions *distributions, StatisticGroup group, int64_t start, int64_t end) {
+static void feed(Profile *profile, Distributions *distributions, StatisticGroup group, int64_t start,
+                 int64_t end) {
     const Catalog *catalog = profile_catalog(profile);
     const Lane *lanes = catalog->lanes.items;
     Feeder feeder = {profile, catalog, .least_start = 0};
@@ -75,9 +84,12 @@ static void feed(Profile *profile, Distributions *distributions, StatisticGroup 
         double events = 0;
         for (; next < catalog->lanes.count && lanes[next].track == lanes[first].track; next++)
             events += row_has_group(lanes[next].row, group) ? (double)lanes[next].events : 0;
-        int64_t width = (int64_t)((double)catalog->run.duration_ns / (1 + MIN(events / EVENTS_IN_A_SLICE, 1e4))) + 1;
+        int64_t width =
+            (int64_t)((double)catalog->run.duration_ns / (1 + MIN(events / EVENTS_IN_A_SLICE, 1e4))) + 1;
         for (int64_t from = start; events && from < end && !profile_interrupted(profile); from += width) {
-            profile_set_progress(profile, (events_done + events * (double)(from - start) / (double)(end - start)) / all_events);
+            profile_set_progress(profile,
+                                 (events_done + events * (double)(from - start) / (double)(end - start)) /
+                                     all_events);
             feeder.least_start = from == start ? 0 : from;
             feeder.events.count = 0;
             for (uint32_t lane = first; lane < next; lane++)
@@ -105,7 +117,8 @@ StatisticArray profile_statistics(Profile *profile, StatisticGroup group, int64_
 InstanceArray profile_instances(Profile *profile, const StatisticArray *rows, size_t row, int64_t start,
                                 int64_t end) {
     StatisticGroup group = rows->items[row].group;
-    Distributions *distributions = distributions_new(1U << group, profile_catalog(profile)->devices.count, start, end);
+    Distributions *distributions =
+        distributions_new(1U << group, profile_catalog(profile)->devices.count, start, end);
     distributions_watch(distributions, rows, row);
     feed(profile, distributions, group, start, end);
     return distributions_finish_watching(distributions);

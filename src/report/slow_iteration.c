@@ -1,6 +1,6 @@
 /* The section that says why one iteration of the main loop took longer than the median one. */
-#include "dlperf/iterations.h"
 #include "base/units.h"
+#include "dlperf/iterations.h"
 #include "report/values.h"
 
 /* Unless asked, a report does not scan iterations larger than this, or explain a smaller excess. */
@@ -40,10 +40,17 @@ static const char *keep(Report *report, Buffer *text) {
 }
 
 void build_slow_iteration(Report *report) {
-    static const Field fields[] = {{"cause", "Cause"},        {"where", "Where"},  {"extra_ns", "Extra"},
-                                   {"time_ns", "This one"},   {"median_ns", "Median one"}, {"calls", "Calls"},
-                                   {"median_calls", "Usually"}, {"start_ns", NULL},  {"iteration", NULL},
-                                   {"median_iteration", NULL}, {"rank", NULL}};
+    static const Field fields[] = {{"cause", "Cause"},
+                                   {"where", "Where"},
+                                   {"extra_ns", "Extra"},
+                                   {"time_ns", "This one"},
+                                   {"median_ns", "Median one"},
+                                   {"calls", "Calls"},
+                                   {"median_calls", "Usually"},
+                                   {"start_ns", NULL},
+                                   {"iteration", NULL},
+                                   {"median_iteration", NULL},
+                                   {"rank", NULL}};
     Section *section = &report->sections[SECTION_SLOW_ITERATION];
     *section = (Section){.title = "Slow iteration", .fields = fields, .field_count = LENGTH(fields)};
     Profile *profile = report->profile;
@@ -52,8 +59,10 @@ void build_slow_iteration(Report *report) {
     Choice choice = {0};
     Scope iteration, median;
     if (!report_has(report, SECTION_SLOW_ITERATION) || catalog->outline.main_loop == NO_ID ||
-        (!asked && catalog->run.events / MOST_EVENTS_UNASKED > catalog->loops.items[catalog->outline.main_loop].iterations) ||
-        !choose(report, &choice) || (!asked && choice.lap.ns * 100 <= choice.median.ns * LEAST_PERCENT_UNASKED) ||
+        (!asked && catalog->run.events / MOST_EVENTS_UNASKED >
+                       catalog->loops.items[catalog->outline.main_loop].iterations) ||
+        !choose(report, &choice) ||
+        (!asked && choice.lap.ns * 100 <= choice.median.ns * LEAST_PERCENT_UNASKED) ||
         !profile_scope(profile, SCOPE_ITERATION, choice.lap.id, &iteration) ||
         !profile_scope(profile, SCOPE_ITERATION, choice.median.id, &median))
         return;
@@ -72,8 +81,8 @@ void build_slow_iteration(Report *report) {
         const char *cause = keep(report, &text);
         ADD_ROW(section, word(cause), word(where_names[part->key.where]), duration(part->ns[0] - part->ns[1]),
                 duration(part->ns[0]), duration(part->ns[1]), number(part->calls[0]), number(part->calls[1]),
-                number(part->calls[0] ? part->start[0] : UNKNOWN), number(iteration.number), number(median.number),
-                number(rank));
+                number(part->calls[0] ? part->start[0] : UNKNOWN), number(iteration.number),
+                number(median.number), number(rank));
     }
     array_free(&parts);
     array_free(&text);

@@ -5,10 +5,12 @@ enum { LAPS_BETWEEN_CHECKS = 4096 };
 
 StatisticArray store_statistics(Profile *profile, StatisticGroup group) {
     StatisticArray found = {0};
-    sqlite3_stmt *query = READER_QUERY(profile, &statistic_table, "WHERE row_group = ? ORDER BY rowid", group);
+    sqlite3_stmt *query =
+        READER_QUERY(profile, &statistic_table, "WHERE row_group = ? ORDER BY rowid", group);
     reader_append_rows(profile, &statistic_table, query, &found);
     for (size_t i = 0; i < found.count; i++)
-        if (found.items[i].depth >= DEEPEST_PATH || found.items[i].depth > (i && group == GROUP_TREE ? found.items[i - 1].depth + 1 : 0) ||
+        if (found.items[i].depth >= DEEPEST_PATH ||
+            found.items[i].depth > (i && group == GROUP_TREE ? found.items[i - 1].depth + 1 : 0) ||
             (found.items[i].layer != NO_ID) != (group == GROUP_LAYERS))
             reader_fail(profile, "a statistic is inconsistent");
     found.count = profile->failed ? 0 : found.count;
@@ -18,7 +20,8 @@ StatisticArray store_statistics(Profile *profile, StatisticGroup group) {
 void store_laps(Profile *profile, Series *series) {
     const Catalog *catalog = &profile->catalog;
     sqlite3_stmt *query = READER_QUERY(
-        profile, NULL, "SELECT cpu_ns, id, number, warmup, unclosed, lane FROM iteration WHERE owner = ? ORDER BY start_ns",
+        profile, NULL,
+        "SELECT cpu_ns, id, number, warmup, unclosed, lane FROM iteration WHERE owner = ? ORDER BY start_ns",
         series->loop);
     for (int64_t row = 1; !profile->interrupted && reader_step(profile, query); row++) {
         int64_t ns = sqlite3_column_int64(query, 0);

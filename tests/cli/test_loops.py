@@ -148,7 +148,16 @@ def test_one_thing_repeated_is_no_loop():
 
 
 def cuda_only(corpus, name):
-    kept = {"runtime", "cuda_runtime", "cuda_driver", "kernel", "memcpy", "memset", "gpu_memcpy", "gpu_memset"}
+    kept = {
+        "runtime",
+        "cuda_runtime",
+        "cuda_driver",
+        "kernel",
+        "memcpy",
+        "memset",
+        "gpu_memcpy",
+        "gpu_memset",
+    }
     with gzip.open(corpus / f"kineto/{name}.json.gz") as file:
         return [event for event in json.load(file)["traceEvents"] if event.get("cat", "").lower() in kept]
 
@@ -159,7 +168,8 @@ def save(events):
 
 
 @pytest.mark.parametrize(
-    ("name", "steps", "median_us"), [("resnet50-train-v100-2021", 6, 176468), ("ddp-nccl-train-a100", 3, 222442)]
+    ("name", "steps", "median_us"),
+    [("resnet50-train-v100-2021", 6, 176468), ("ddp-nccl-train-a100", 3, 222442)],
 )
 def test_real_steps_are_recovered_from_cuda_events_alone(corpus, name, steps, median_us):
     _, depth, iterations, warmup, median_ns = loops(save(cuda_only(corpus, name)))[0]
@@ -180,4 +190,13 @@ def test_a_real_trace_with_its_kernels_shuffled_has_no_loop(corpus):
 def test_the_encoder_blocks_of_vit_are_found(corpus):
     found = by_name(report(corpus / "kineto/vit-infer-h100.json.gz")["loops"])["inferred ViTLayer"]
     assert (found["depth"], found["iterations"]) == (1, 12)
-    assert [loop[:3] for loop in loops(save(cuda_only(corpus, "vit-infer-h100")))] == [("inferred block", 0, 12)]
+    assert [loop[:3] for loop in loops(save(cuda_only(corpus, "vit-infer-h100")))] == [
+        ("inferred block", 0, 12)
+    ]
+
+
+@pytest.mark.parametrize("name", ["torch-2gpu-before", "torch-2gpu-after"])
+def test_real_traces_of_part_of_a_sharded_step_have_only_blocks(corpus, name):
+    path = corpus / f"nsys/{name}.sqlite"
+    assert loops(path)[0][0].startswith("inferred block")
+    assert "no loop" in dlperf("report", "--iteration", "1", path, status=1).stderr

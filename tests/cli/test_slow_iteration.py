@@ -51,9 +51,9 @@ def test_a_stall_is_found_named_and_sized(annotated, stall, cause, where):
 def test_even_iterations_are_explained_only_when_asked():
     path = steps()
     assert report(path)["slow_iteration"] == []
-    assert [(row["cause"], row["extra_ns"]) for row in report(path, "--iteration", "2")["slow_iteration"]] == [
-        ("load", -3 * US)
-    ]
+    assert [
+        (row["cause"], row["extra_ns"]) for row in report(path, "--iteration", "2")["slow_iteration"]
+    ] == [("load", -3 * US)]
     text = dlperf("report", "--section", "slow_iteration", path).stdout
     assert "Iteration 9 took 209 µs, against 205 µs for the median one" in text
 
@@ -61,7 +61,9 @@ def test_even_iterations_are_explained_only_when_asked():
 def test_a_stall_planted_in_a_real_trace(corpus):
     with gzip.open(corpus / "kineto/ddp-nccl-train-a100.json.gz") as file:
         events = [event for event in json.load(file)["traceEvents"] if event.get("ph") == "X"]
-    step = max((e for e in events if e["cat"] == "user_annotation" and "Step#" in e["name"]), key=lambda e: e["ts"])
+    step = max(
+        (e for e in events if e["cat"] == "user_annotation" and "Step#" in e["name"]), key=lambda e: e["ts"]
+    )
     pool = next(e for e in events if e["name"] == "aten::max_pool2d_with_indices" and e["ts"] > step["ts"])
     moment = pool["ts"] + 0.5
     for event in events:

@@ -12,7 +12,9 @@ def path():
     for index in range(100):
         at, length = 1000 * index, index * 37 % 100 + 1
         trace.range(f"ProfilerStep#{index}", at, at + 900).range("layer:Linear:fc", at + 100, at + 300)
-        trace.launch(at + 110, "gemm", at + 120, at + 120 + length).launch(at + 250, "relu", at + 260, at + 262)
+        trace.launch(at + 110, "gemm", at + 120, at + 120 + length).launch(
+            at + 250, "relu", at + 260, at + 262
+        )
         trace.call("cudaMemcpyAsync", at + 400, at + 410)
         trace.gpu("Memcpy HtoD", at + 420, at + 430, "gpu_memcpy", bytes=1024)
     return trace.save()
@@ -51,6 +53,14 @@ def test_the_call_tree_has_self_total_and_gpu_time(path):
     assert found[5].startswith("cudaLaunchKernel")
     assert found[6] == ""
     assert screen(path, "4 h j Space j Enter L")[21].startswith("▸ 200 99.250 ms")
+
+
+def test_the_histogram_has_a_bar_for_each_cluster():
+    trace = Trace()
+    for index, length in enumerate([10] * 8 + [20] * 4):
+        trace.range("work", 100 * index, 100 * index + length)
+    bars = [line[2:34] for line in play(trace.save(), "4").splitlines()[18:22]]
+    assert bars == ["█" + " " * 31] * 2 + ["█" + " " * 30 + "█"] * 2
 
 
 def test_the_histogram_spans_the_row(path):

@@ -7,7 +7,7 @@
 enum { EXTRA, WHERE, CAUSE, THIS_ONE, MEDIAN_ONE, CALLS, AXIS_WIDTH = 10 };
 
 static const TableColumn columns[] = {
-    {"Extra", 9, 0, true, 0},    {"Where", 6, 0, false, 1},  {"Cause", 22, 1, false, 0},
+    {"Extra", 9, 0, true, 0},    {"Where", 6, 0, false, 1}, {"Cause", 22, 1, false, 0},
     {"This one", 9, 0, true, 2}, {"Median", 8, 0, true, 2}, {"Calls", 9, 0, true, 3},
 };
 
@@ -39,9 +39,10 @@ static void select_lap(IterationsView *view, size_t lap) {
     const Series *series = &view->series;
     view->selected = lap;
     array_free(&view->parts);
-    view->explained = lap < series->laps.count &&
-                      profile_scope(view->profile, SCOPE_ITERATION, series->laps.items[lap].id, &view->iteration) &&
-                      profile_scope(view->profile, SCOPE_ITERATION, series->laps.items[series->median].id, &view->median);
+    view->explained =
+        lap < series->laps.count &&
+        profile_scope(view->profile, SCOPE_ITERATION, series->laps.items[lap].id, &view->iteration) &&
+        profile_scope(view->profile, SCOPE_ITERATION, series->laps.items[series->median].id, &view->median);
     if (view->explained && lap != series->median)
         view->parts = profile_explain_iteration(view->profile, &view->iteration, &view->median);
     view->explained &= !profile_interrupted(view->profile);
@@ -68,7 +69,8 @@ static uint32_t process_of(const IterationsView *view, const Scope *iteration) {
 static bool show_loop(IterationsView *view, uint32_t loop) {
     Scope first;
     return profile_scope_beside(view->profile, SCOPE_ITERATION, loop, -1, 0, FORWARD, &first) &&
-           (show_series(view, first.owner, view->series.process) || show_series(view, first.owner, process_of(view, &first)));
+           (show_series(view, first.owner, view->series.process) ||
+            show_series(view, first.owner, process_of(view, &first)));
 }
 
 static void *create(Profile *profile, Rect area) {
@@ -91,7 +93,8 @@ static void destroy(void *state) {
 static void place(void *state, Rect area) {
     IterationsView *view = state;
     view->area = area;
-    view->strip = (Rect){area.x + AXIS_WIDTH, area.y + 1, area.width - AXIS_WIDTH - 1, CLAMP(area.height / 4, 2, 10)};
+    view->strip =
+        (Rect){area.x + AXIS_WIDTH, area.y + 1, area.width - AXIS_WIDTH - 1, CLAMP(area.height / 4, 2, 10)};
     int above = 1 + view->strip.height + 2;
     table_place(&view->table, (Rect){area.x, area.y + above, area.width, area.height - above});
 }
@@ -118,7 +121,8 @@ static size_t neighbour_by_length(const IterationsView *view, int direction) {
     size_t from = view->selected, best = from;
     for (size_t lap = 0; lap < view->series.laps.count; lap++) {
         int side = laps[lap].ns != laps[from].ns ? COMPARE(laps[lap].ns, laps[from].ns) : COMPARE(lap, from);
-        int beyond = laps[lap].ns != laps[best].ns ? COMPARE(laps[lap].ns, laps[best].ns) : COMPARE(lap, best);
+        int beyond =
+            laps[lap].ns != laps[best].ns ? COMPARE(laps[lap].ns, laps[best].ns) : COMPARE(lap, best);
         if (side == direction && (best == from || beyond != direction))
             best = lap;
     }
@@ -131,7 +135,8 @@ static Reply next_series(IterationsView *view, bool of_loops) {
     for (uint32_t step = 1; step < count; step++) {
         uint32_t next = (from + step) % count;
         if (of_loops ? show_loop(view, next) : show_series(view, view->series.loop, next)) {
-            select_lap(view, of_loops ? view->series.slowest : MIN(view->selected, view->series.laps.count - 1));
+            select_lap(view,
+                       of_loops ? view->series.slowest : MIN(view->selected, view->series.laps.count - 1));
             return reply_message(NULL);
         }
     }
@@ -166,13 +171,15 @@ static Reply act(void *state, Action action, Key key) {
     if (action == ACTION_NEXT_ITERATION || action == ACTION_PREVIOUS_ITERATION)
         select_lap(view, (view->selected + (action == ACTION_NEXT_ITERATION ? 1 : count - 1)) % count);
     else if (action == ACTION_LEFT || action == ACTION_RIGHT)
-        select_lap(view, strip_lap(view, action == ACTION_LEFT ? bar - (bar > 0) : MIN(bar + 1, scale.bars - 1)));
+        select_lap(view,
+                   strip_lap(view, action == ACTION_LEFT ? bar - (bar > 0) : MIN(bar + 1, scale.bars - 1)));
     else if (action == ACTION_NEXT_MATCH || action == ACTION_PREVIOUS_MATCH)
         select_lap(view, neighbour_by_length(view, action == ACTION_NEXT_MATCH ? -1 : 1));
     else if (action == ACTION_FIT)
         select_lap(view, view->series.slowest);
     else if (action == ACTION_CLICK && rect_contains(view->strip, key.x, key.y))
-        select_lap(view, strip_lap(view, MIN((size_t)((key.x - view->strip.x) / scale.width), scale.bars - 1)));
+        select_lap(view,
+                   strip_lap(view, MIN((size_t)((key.x - view->strip.x) / scale.width), scale.bars - 1)));
     else
         table_act(&view->table, action, key);
     return reply_message(NULL);
@@ -191,8 +198,9 @@ static Facts details(void *state) {
     array_free(&cause);
     facts_add(&facts, "where", "%s", where_names[part->key.where]);
     for (int which = 0; which < 2; which++)
-        facts_add(&facts, which ? "median one" : "this one", "%s in %s, the longest %s", format_duration(part->ns[which]).text,
-                  format_count(part->calls[which]).text, format_duration(part->end[which] - part->start[which]).text);
+        facts_add(&facts, which ? "median one" : "this one", "%s in %s, the longest %s",
+                  format_duration(part->ns[which]).text, format_count(part->calls[which]).text,
+                  format_duration(part->end[which] - part->start[which]).text);
     return facts;
 }
 
@@ -200,4 +208,5 @@ static void draw(void *state, Canvas *canvas) {
     iterations_draw(state, canvas);
 }
 
-const View iterations_view = {"Iterations", "Iterations", create, destroy, place, enter, act, NULL, details, draw};
+const View iterations_view = {"Iterations", "Iterations", create, destroy, place,
+                              enter,        act,          NULL,   details, draw};

@@ -9,7 +9,8 @@ enum { WIDEST_BAR = 8 };
 StripScale strip_scale(const IterationsView *view) {
     size_t laps = MAX(view->series.laps.count, 1), columns = (size_t)MAX(view->strip.width, 1);
     size_t joined = (laps + columns - 1) / columns;
-    return (StripScale){(int)CLAMP(columns / laps, 1, WIDEST_BAR), joined, (view->series.laps.count + joined - 1) / joined};
+    return (StripScale){(int)CLAMP(columns / laps, 1, WIDEST_BAR), joined,
+                        (view->series.laps.count + joined - 1) / joined};
 }
 
 size_t strip_lap(const IterationsView *view, size_t bar) {
@@ -49,9 +50,11 @@ static void draw_strip(const IterationsView *view, Canvas *canvas) {
     for (size_t bar = 0; bar < scale.bars; bar++)
         longest = MAX(longest, series->laps.items[strip_lap(view, bar)].ns);
     int64_t full = MIN(longest, CLAMP(series->laps.items[series->slowest].ns, 2 * median, 6 * median));
-    int median_y = strip.y + strip.height - 1 - (int)MIN(ratio_of(median, full) * strip.height, strip.height - 1);
+    int median_y =
+        strip.y + strip.height - 1 - (int)MIN(ratio_of(median, full) * strip.height, strip.height - 1);
     int label = strip.x - view->area.x - 2;
-    pen_column(&(Pen){canvas, view->area.x + 1, strip.y, strip.x}, ROLE_DIM, -label, format_duration(full).text);
+    pen_column(&(Pen){canvas, view->area.x + 1, strip.y, strip.x}, ROLE_DIM, -label,
+               format_duration(full).text);
     if (median_y > strip.y)
         pen_column(&(Pen){canvas, view->area.x + 1, median_y, strip.x}, ROLE_DIM, -label, "p50");
 
@@ -66,12 +69,16 @@ static void draw_strip(const IterationsView *view, Canvas *canvas) {
             canvas_fill(canvas, (Rect){area.x, area.y, area.width, 1}, U'▒', style);
         if (selected || left_out)
             canvas_put(canvas, area.x + area.width / 2, strip.y + strip.height,
-                       selected ? U'↑' : lap->warmup ? 'w' : '?', style);
+                       selected      ? U'↑'
+                       : lap->warmup ? 'w'
+                                     : '?',
+                       style);
     }
 }
 
 static void draw_verdict(const IterationsView *view, Pen pen) {
-    const Lap *lap = &view->series.laps.items[view->selected], *median = &view->series.laps.items[view->series.median];
+    const Lap *lap = &view->series.laps.items[view->selected],
+              *median = &view->series.laps.items[view->series.median];
     pen_printf(&pen, ROLE_STRONG, "Iteration %s", format_count(lap->number).text);
     pen_write(&pen, ROLE_DIM, lap->warmup ? " (warm-up)" : lap->unclosed ? " (cut short)" : "");
     pen_printf(&pen, ROLE_TEXT, " took %s", format_duration(lap->ns).text);
@@ -91,12 +98,14 @@ void iterations_draw(IterationsView *view, Canvas *canvas) {
     Rect area = view->area;
     Pen pen = {canvas, area.x + 1, area.y, area.x + area.width - 1};
     if (!view->series.laps.count) {
-        const char *text = view->series.loop != NO_ID
-                               ? "Cancelled."
-                               : "No loop: nothing in this profile repeats. To mark one, put ranges named iteration "
-                                 "inside a range named loop:NAME.";
+        const char *text =
+            view->series.loop != NO_ID
+                ? "Cancelled."
+                : "No loop: nothing in this profile repeats. To mark one, put ranges named iteration "
+                  "inside a range named loop:NAME.";
         for (int y = area.y + 1; *text; y++)
-            text = canvas_text_line(canvas, area.x + 2, y, area.width - 4, text, theme_text(&canvas->theme, ROLE_DIM));
+            text = canvas_text_line(canvas, area.x + 2, y, area.width - 4, text,
+                                    theme_text(&canvas->theme, ROLE_DIM));
         return;
     }
     draw_heading(view, pen);

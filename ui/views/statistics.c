@@ -145,4 +145,5 @@ static void draw(void *state, Canvas *canvas) {
     statistics_draw(state, canvas);
 }
 
-const View statistics_view = {"Statistics", "Stats", create, destroy, place, enter, act, accept_filter, details, draw};
+const View statistics_view = {"Statistics", "Stats", create,        destroy, place,
+                              enter,        act,     accept_filter, details, draw};

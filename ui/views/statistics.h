@@ -16,8 +16,8 @@ typedef struct {
     TableColumn columns[MOST_TABLE_COLUMNS];
     int figures[MOST_TABLE_COLUMNS]; /* what each column shows */
 
-    IdArray unfolded;         /* the tree's table shows these rows */
-    ARRAY(bool) expanded;     /* by row */
+    IdArray unfolded;     /* the tree's table shows these rows */
+    ARRAY(bool) expanded; /* by row */
 
     bool listing; /* the selected row's instances */
     InstanceArray instances;

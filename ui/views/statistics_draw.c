@@ -7,7 +7,8 @@
 enum { WIDE_TABS = 78, FIGURES_WIDTH = 32, LEAST_HISTOGRAM = 32 };
 
 static void draw_tabs(StatisticsView *view, Canvas *canvas) {
-    static const char *const titles[GROUP_COUNT] = {"Kernels", "CUDA calls", "Copies", "Ranges", "Layers", "Call tree"};
+    static const char *const titles[GROUP_COUNT] = {"Kernels", "CUDA calls", "Copies",
+                                                    "Ranges",  "Layers",     "Call tree"};
     Pen pen = {canvas, view->area.x + 1, view->area.y, view->area.x + view->area.width - 1};
     for (StatisticGroup group = 0; group < GROUP_COUNT; group++) {
         bool selected = group == view->group;
@@ -37,8 +38,13 @@ Facts statistics_facts(const StatisticsView *view) {
         return facts;
     facts_add(&facts, "calls", "%s", format_count(row->calls).text);
     static const char *const keys[] = {"total", "min", "median", "p90", "p99", "max", "mean"};
-    const int64_t times[] = {row->total_ns, row->min_ns, row->median_ns, row->p90_ns,
-                             row->p99_ns,   row->max_ns, row->total_ns / MAX(row->calls, 1)};
+    const int64_t times[] = {row->total_ns,
+                             row->min_ns,
+                             row->median_ns,
+                             row->p90_ns,
+                             row->p99_ns,
+                             row->max_ns,
+                             row->total_ns / MAX(row->calls, 1)};
     for (size_t i = 0; i < LENGTH(keys); i++)
         facts_add(&facts, keys[i], "%s", format_duration(times[i]).text);
     if (row->group == GROUP_RANGES || row->group == GROUP_TREE)
@@ -50,7 +56,8 @@ Facts statistics_facts(const StatisticsView *view) {
     if (row->bytes && row->total_ns)
         facts_add(&facts, "bandwidth", "%.3g GB/s", ratio_of(row->bytes, row->total_ns));
     if (row->group == GROUP_LAYERS)
-        facts_add(&facts, "type", "%s", profile_string(view->profile, profile_layer(view->profile, row->layer)->type));
+        facts_add(&facts, "type", "%s",
+                  profile_string(view->profile, profile_layer(view->profile, row->layer)->type));
     Buffer name = {0};
     append_statistic_name(&name, view->profile, row, true);
     facts_add(&facts, "name", "%s", buffer_text(&name));

@@ -8,10 +8,12 @@ enum { NAME, CALLS, TOTAL, SHARE, SELF, GPU, BYTES, LEAST, MEDIAN, P90, P99, MOS
 enum { DEEPEST_INDENT = 24 };
 
 static const TableColumn columns[FIGURE_COUNT] = {
-    [NAME] = {"Name", 22, .grow = 1}, [CALLS] = {"Calls", 7, 0, true, 1}, [TOTAL] = {"Total", 8, 0, true, 0},
-    [SHARE] = {"Share", 6, 0, true, 7}, [SELF] = {"Self", 8, 0, true, 2}, [GPU] = {"GPU", 8, 0, true, 2},
-    [BYTES] = {"Bytes", 9, 0, true, 3}, [LEAST] = {"Min", 8, 0, true, 6}, [MEDIAN] = {"Median", 8, 0, true, 3},
-    [P90] = {"p90", 8, 0, true, 5},     [P99] = {"p99", 8, 0, true, 4},   [MOST] = {"Max", 8, 0, true, 3},
+    [NAME] = {"Name", 22, .grow = 1},     [CALLS] = {"Calls", 7, 0, true, 1},
+    [TOTAL] = {"Total", 8, 0, true, 0},   [SHARE] = {"Share", 6, 0, true, 7},
+    [SELF] = {"Self", 8, 0, true, 2},     [GPU] = {"GPU", 8, 0, true, 2},
+    [BYTES] = {"Bytes", 9, 0, true, 3},   [LEAST] = {"Min", 8, 0, true, 6},
+    [MEDIAN] = {"Median", 8, 0, true, 3}, [P90] = {"p90", 8, 0, true, 5},
+    [P99] = {"p99", 8, 0, true, 4},       [MOST] = {"Max", 8, 0, true, 3},
 };
 
 /* Ranges and layers nest, so they are no shares of a whole. */
@@ -32,9 +34,9 @@ static bool group_has(const StatisticsView *view, int figure) {
 }
 
 static int64_t value_of(const Statistic *row, int figure) {
-    const int64_t values[FIGURE_COUNT] = {0,           row->calls,  row->total_ns,  row->total_ns,
-                                          row->self_ns, row->gpu_ns, row->bytes,     row->min_ns,
-                                          row->median_ns, row->p90_ns, row->p99_ns, row->max_ns};
+    const int64_t values[FIGURE_COUNT] = {
+        0,          row->calls,  row->total_ns,  row->total_ns, row->self_ns, row->gpu_ns,
+        row->bytes, row->min_ns, row->median_ns, row->p90_ns,   row->p99_ns,  row->max_ns};
     return values[figure];
 }
 
@@ -70,7 +72,8 @@ static void read_name(const StatisticsView *view, size_t shown, Buffer *text) {
     size_t number = row_number(view, shown);
     const Statistic *row = &view->rows.items[number];
     if (view->group == GROUP_TREE) {
-        bool open = shown + 1 < view->unfolded.count && view->rows.items[row_number(view, shown + 1)].depth > row->depth;
+        bool open = shown + 1 < view->unfolded.count &&
+                    view->rows.items[row_number(view, shown + 1)].depth > row->depth;
         buffer_repeat(text, " ", (int)MIN(row->depth, MIN(DEEPEST_INDENT, (uint32_t)view->area.width / 6)));
         buffer_append_string(text, open ? "▾ " : tree_row_has_children(&view->rows, number) ? "› " : "  ");
     }
@@ -115,7 +118,8 @@ void statistics_show_rows(StatisticsView *view) {
     table->columns = view->columns;
     table->read_cell = read_cell;
     table->context = view;
-    table->when_empty = view->loaded ? none[view->group] : "Cancelled. 0 shows the whole run, which is instant";
+    table->when_empty =
+        view->loaded ? none[view->group] : "Cancelled. 0 shows the whole run, which is instant";
     table->arranged_by_owner = view->group == GROUP_TREE;
     table->shown = 0;
 
@@ -163,10 +167,11 @@ static void read_instance(void *context, size_t row, int column, TableCell *cell
 
 void statistics_show_instances(StatisticsView *view) {
     static const TableColumn instance_columns[] = {
-        {"Call", 7, 0, true, 2},       {"Start", 13, 0, true, 0},    {"Time", 9, 0, true, 0},
+        {"Call", 7, 0, true, 2},       {"Start", 13, 0, true, 0},     {"Time", 9, 0, true, 0},
         {"Of median", 10, 0, true, 3}, {"Iteration", 10, 0, true, 1}, {"Where", 16, 1, false, 4}};
     table_free(&view->instance_table);
-    view->instance_table = (Table){instance_columns, LENGTH(instance_columns), read_instance, view, .sort_column = INSTANCE_TIME};
+    view->instance_table = (Table){instance_columns, LENGTH(instance_columns), read_instance, view,
+                                   .sort_column = INSTANCE_TIME};
     table_set_rows(&view->instance_table, view->instances.count);
     table_place(&view->instance_table, view->table_area);
     view->listing = true;

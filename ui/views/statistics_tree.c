@@ -32,8 +32,10 @@ static void unfold(const Arranger *arranger, uint32_t first, uint32_t end) {
     for (uint32_t row = first; row < end; row = arranger->ends[row]) {
         const Statistic *own = &view->rows.items[row];
         if (arranger->wanted[row])
-            array_push(&siblings, (Sibling){statistics_sort_value(view, own),
-                                            view->table.sort_column ? NULL : profile_string(view->profile, own->name), row});
+            array_push(&siblings,
+                       (Sibling){statistics_sort_value(view, own),
+                                 view->table.sort_column ? NULL : profile_string(view->profile, own->name),
+                                 row});
     }
     array_sort(&siblings, in_order);
     for (size_t i = 0; i < siblings.count; i++) {
@@ -51,7 +53,8 @@ void statistics_arrange_tree(StatisticsView *view) {
     for (size_t row = view->expanded.count; row < rows->count; row++)
         array_push(&view->expanded, tree_row_has_children(rows, row) &&
                                         rows->items[row + 1].total_ns >= view->total_ns / OPENING_PART);
-    Arranger arranger = {view, memory_new(rows->count, sizeof(uint32_t)), memory_new(rows->count, sizeof(bool))};
+    Arranger arranger = {view, memory_new(rows->count, sizeof(uint32_t)),
+                         memory_new(rows->count, sizeof(bool))};
     const char *filter = buffer_text(&view->table.filter);
     for (uint32_t row = (uint32_t)rows->count; row--;) {
         bool wanted = !*filter || strcasestr(profile_string(view->profile, rows->items[row].name), filter);

@@ -159,7 +159,8 @@ void table_place(Table *table, Rect area) {
 static void sort_by_neighbour(Table *table, int step) {
     int widths[MOST_TABLE_COLUMNS];
     lay_out(table, widths);
-    for (int column = table->sort_column + step; column >= 0 && column < table->column_count; column += step) {
+    for (int column = table->sort_column + step; column >= 0 && column < table->column_count;
+         column += step) {
         if (widths[column]) {
             table_sort(table, column);
             return;

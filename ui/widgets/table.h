@@ -63,8 +63,8 @@ void table_sort(Table *table, int column);
 /* In either case. "" shows all. */
 void table_set_filter(Table *table, const char *text);
 
-/* Up, down, page, first and last move the selection. Left, right and ACTION_SORT change the sort column, and ACTION_REVERSE its direction. A click selects
- * a row, or sorts by a header. False for any other action. */
+/* Up, down, page, first and last move the selection. Left, right and ACTION_SORT change the sort column, and
+ * ACTION_REVERSE its direction. A click selects a row, or sorts by a header. False for any other action. */
 bool table_act(Table *table, Action action, Key key);
 /* Keys may come before the first frame, so call this on every resize. */
 void table_place(Table *table, Rect area);
