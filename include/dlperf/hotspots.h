@@ -29,7 +29,7 @@ typedef struct {
 } SampleCounts;
 
 /* Reads stored totals for the whole profile, and otherwise scans the focus's window. */
-SampleCounts profile_count_samples(Profile *profile, const Stacks *stacks, const SampleFocus *focus);
+SampleCounts profile_count_samples(Profile *profile, const Stacks *stacks, const SampleFocus *wanted);
 
 /* A function under one chain of callers. Node 0 is the root, and has no function. */
 typedef struct {

@@ -3,10 +3,12 @@
 import random
 import re
 import resource
+import sqlite3
 import statistics
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
@@ -33,6 +35,14 @@ for part in range(10):
     while time.monotonic() < end:
         left(60)
     print(next(line for line in open(f"/proc/{os.getppid()}/status") if "RssAnon" in line).split()[1])
+"""
+SELF_BY_SYMBOL = """
+WITH RECURSIVE charged(frame, count) AS (
+  SELECT id, samples FROM stack_frame
+  UNION ALL SELECT caller, count FROM charged JOIN stack_frame ON id = frame WHERE inlined)
+SELECT text, sum(count) FROM charged JOIN stack_frame ON stack_frame.id = frame
+JOIN function ON function.id = function JOIN string ON string.id = name
+WHERE NOT inlined AND text != '[kernel]' GROUP BY text ORDER BY 2 DESC
 """
 
 
@@ -67,15 +77,13 @@ def memory(folder, seconds="600", rate="499"):
 
 
 def perf(folder, *command):
-    """perf charges an inlined call to the function that holds it, where dlperf-tui names the call."""
+    """perf charges an inlined call to the function that holds it, so this does too."""
     command = command or [BUILD / "examples/vae-cpu"]
     recorded(folder, "--sample=4999", *command)
-    document = report(folder / "run.dlperf")
-    ours = [row for row in document["hotspots"] if row["language"]]
-    all_samples = sum(row["self_samples"] for row in ours)
-    print(
-        "dlperf-tui:", ", ".join(f"{r['function']} {r['self_samples'] / all_samples:.1%}" for r in ours[:5])
-    )
+    with closing(sqlite3.connect(folder / "run.dlperf")) as database:
+        ours = database.execute(SELF_BY_SYMBOL).fetchall()
+    all_samples = sum(count for _, count in ours)
+    print("dlperf-tui:", ", ".join(f"{name} {count / all_samples:.2%}" for name, count in ours[:5]))
     output("perf", "record", "-N", "-F4999", "-ecpu-clock:u", "-o", folder / "perf.data", *command)
     table = output("perf", "report", "--stdio", "--sort=symbol", "-i", folder / "perf.data")
     print(

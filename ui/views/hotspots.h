@@ -62,7 +62,7 @@ Hue hue_of_function(const Function *function);
 /* Draws a rule with a title across the top of `area`. */
 void hotspots_draw_divider(Canvas *canvas, Rect area, const char *title);
 /* Its figures over all its callers, where it is, and last its whole name. */
-void add_function_facts(Facts *facts, const HotspotView *view, uint32_t function);
+void add_function_facts(Facts *facts, const HotspotView *view, uint32_t id);
 
 /* After the samples have changed. */
 void flame_reset(HotspotView *view);

@@ -26,8 +26,8 @@ static int thread_against_tid(const void *thread, const void *tid) {
 
 LiveThread *workload_find(const Workload *workload, uint32_t tid) {
     size_t place = array_count_before(&workload->threads, &tid, thread_against_tid);
-    LiveThread *thread = place < workload->threads.count ? workload->threads.items[place] : NULL;
-    return thread && thread->tid == tid ? thread : NULL;
+    LiveThread *const *threads = workload->threads.items;
+    return place < workload->threads.count && threads[place]->tid == tid ? threads[place] : NULL;
 }
 
 static LiveProcess *find_or_add_process(Workload *workload, uint32_t pid, const LiveThread *parent) {
