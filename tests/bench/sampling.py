@@ -1,4 +1,4 @@
-"""Measures `run --sample`: sampling.py slowdown | memory [SECONDS] | perf | keys."""
+"""Measures `run --sample`: sampling.py slowdown | interruptions | memory [SECONDS] | perf | keys."""
 
 import random
 import re
@@ -24,6 +24,23 @@ def descend(depth):
 cpu, wall = time.process_time(), time.perf_counter()
 descend(30)
 print(time.process_time() - cpu, time.perf_counter() - wall)
+"""
+# Prints the time lost to gaps of 2 to 500 us for each second that it ran. Other programs' turns are longer.
+CLOCK_WATCHER = """
+import time
+def watch(depth):
+    if depth:
+        return watch(depth - 1)
+    lost, ran, before = 0, 0, time.perf_counter_ns()
+    while ran < 1e9:
+        now = time.perf_counter_ns()
+        gap, before = now - before, now
+        if gap < 2_000:
+            ran += gap
+        elif gap < 500_000:
+            lost += gap
+    return lost / ran
+print(watch(30))
 """
 # Ever new stacks, so that the sampler's tables would grow if they could. It prints the launcher's memory.
 WANDERING_WORK = """
@@ -65,6 +82,16 @@ def slowdown(folder, pairs="15"):
         ratios.append([after / before for before, after in zip(plain, sampled, strict=True)])
     cpu, wall = map(statistics.median, zip(*ratios, strict=True))
     print(f"sampled / plain at the default rate: CPU time {cpu:.3f}, wall time {wall:.3f}")
+
+
+def interruptions(folder, pairs="5"):
+    """The slowdown without cache effects, which a busy machine can measure too."""
+    for _ in range(int(pairs)):
+        plain, sampled = (
+            float(recorded(folder, *option, sys.executable, "-c", CLOCK_WATCHER))
+            for option in ([], ["--sample"])
+        )
+        print(f"sampled / plain at the default rate: {(1 + sampled) / (1 + plain):.3f}")
 
 
 def memory(folder, seconds="600", rate="499"):
@@ -124,6 +151,6 @@ def keys(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
-        {"slowdown": slowdown, "memory": memory, "perf": perf, "keys": keys}[sys.argv[1]](
-            Path(name), *sys.argv[2:]
-        )
+        {"slowdown": slowdown, "interruptions": interruptions, "memory": memory, "perf": perf, "keys": keys}[
+            sys.argv[1]
+        ](Path(name), *sys.argv[2:])
