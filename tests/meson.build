@@ -9,9 +9,7 @@ endif
 subdir('doubles')
 subdir('fuzz')
 executable('play', 'tui/play.c', dependencies: ui)
-if has_nvtx
-  executable('nvtx-cost', 'bench/nvtx_cost.c', dependencies: cuda_headers)
-endif
+subdir('bench')
 
 # Reports itself as skipped where pytest is missing.
 test(

@@ -1,5 +1,5 @@
 /* Prints what an NVTX push and pop cost, beside the two clock reads that any tool must make.
- * Run it alone, and under `dlperf-tui run`. */
+ * Given a number, it only makes that many ranges. */
 #include <nvtx3/nvToolsExt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,7 +40,12 @@ static double median_ns(void (*pair)(void)) {
     return rounds[ROUNDS / 2];
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    if (argc > 1) {
+        for (long ranges = strtol(argv[1], NULL, 10); ranges > 0; ranges--)
+            push_and_pop();
+        return 0;
+    }
     double clock = median_ns(read_clock_twice), pair = median_ns(push_and_pop);
     printf("push and pop: %.1f ns; two clock reads: %.1f ns; ratio %.2f\n", pair, clock, pair / clock);
     return 0;
