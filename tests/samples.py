@@ -18,7 +18,7 @@ class Samples:
         self.header = struct.pack(
             "=8s11qIi640x", b"dlperfS", period_ns, lost, 0, 0, 0, *hardware, 0, stop_errno
         )
-        self.entries = b""
+        self.entries = bytearray()
         self.codes, self.frames, self.threads = {}, {}, {}
 
     def add(self, kind, first=0, second=0, value=0, variety=0, text=b""):
