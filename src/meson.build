@@ -136,6 +136,7 @@ core_sources = files(
   'profile/compare_words.c',
   'profile/convert.c',
   'profile/describe.c',
+  'profile/losses.c',
   'profile/describe_samples.c',
   'profile/hotspots.c',
   'profile/listing.c',

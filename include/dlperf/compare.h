@@ -48,6 +48,7 @@ typedef struct {
     Level best_level;                /* types, unless their names have changed */
     Differences levels[LEVEL_COUNT]; /* largest change first */
     ARRAY(const char *) notes;       /* what could mislead */
+    const char *flaw;                /* the first note that makes the verdict unfit for a gate, or NULL */
     Arena arena;
 } Comparison;
 

@@ -25,6 +25,7 @@ typedef struct {
     Metric metric;
     bool below, or_equal;
     double limit;
+    size_t line; /* of the plan */
 } Budget;
 
 /* Keeps a pointer to `text`. */

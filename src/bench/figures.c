@@ -89,6 +89,9 @@ void bench_sum_up(Bench *bench) {
         own->metrics[METRIC_SPEEDUP] = baseline->metrics[headline] / own->metrics[headline];
         own->has_baseline = own != baseline;
         own->against_baseline = estimate_change(&baseline->time, &own->time);
+        if (own->against_baseline.verdict != VERDICT_SAME && plan->repeats.value == 1 &&
+            !case_times_processes(own))
+            case_warn(own, "the verdict rests on one process of each, and processes differ; raise the repeats");
     }
 }
 

@@ -119,6 +119,7 @@ static bool add_budget(Plan *plan, Configuration *owner, Word value, Error *erro
     Budget budget;
     if (!budget_parse(&budget, value.text, error))
         return plan_reject(plan, value.line, error, "%s", error->message);
+    budget.line = value.line;
     array_push(&owner->budgets, budget);
     return true;
 }
@@ -211,7 +212,7 @@ static void append_words(Words *words, const Words *more) {
 }
 
 /* Leaves the arguments at the end of the command. Of two variables with one name, the later holds. */
-static void inherit(Configuration *own, const Configuration *shared) {
+static void inherit(Configuration *own, const Configuration *shared, bool is_baseline) {
     if (!own->command.count)
         append_words(&own->command, &shared->command);
     if (own->command.count) {
@@ -228,7 +229,8 @@ static void inherit(Configuration *own, const Configuration *shared) {
     if (!own->says_if_it_reads)
         own->reads_batch_size = shared->reads_batch_size;
     array_each (budget, &shared->budgets)
-        array_push(&own->budgets, *budget);
+        if (!is_baseline || budget->metric != METRIC_SPEEDUP)
+            array_push(&own->budgets, *budget);
 }
 
 static bool check_configuration(Plan *plan, const Configuration *own, Error *error) {
@@ -298,6 +300,16 @@ static bool find_baseline(Plan *plan, Error *error) {
                        name.text);
 }
 
+/* The baseline's speed-up is always 1, so a budget on it could never change its answer. */
+static bool check_speedup_budgets(Plan *plan, const Configuration *owner, Error *error) {
+    array_each (budget, &owner->budgets)
+        if (budget->metric == METRIC_SPEEDUP)
+            return plan_reject(plan, budget->line, error,
+                               "'%s' would compare the baseline with itself; put it on another configuration",
+                               budget->text);
+    return true;
+}
+
 bool plan_finish(Plan *plan, Error *error) {
     if (!plan->batch_sizes.count)
         array_push(&plan->batch_sizes, (Count){.value = 1});
@@ -312,10 +324,14 @@ bool plan_finish(Plan *plan, Error *error) {
                            "the warm-up (%" PRId64 ") must be fewer than the iterations (%" PRId64
                            "), which include it",
                            plan->warmup.value, plan->iterations.value);
+    if (!find_baseline(plan, error))
+        return false;
+    const Configuration *baseline = &plan->configurations.items[plan->baseline];
     array_each (configuration, &plan->configurations) {
-        inherit(configuration, &plan->shared);
+        inherit(configuration, &plan->shared, configuration == baseline);
         if (!check_configuration(plan, configuration, error))
             return false;
     }
-    return check_matrix(plan, error) && find_baseline(plan, error);
+    return check_matrix(plan, error) && check_speedup_budgets(plan, baseline, error) &&
+           (plan->configurations.count > 1 || check_speedup_budgets(plan, &plan->shared, error));
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "bench/figures.h"
+#include "profile/losses.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -43,16 +44,24 @@ static bool take_if_named(void *context, const StoredEvent *event) {
     return true;
 }
 
-/* As for a predict call, the wait behind earlier work is left out. Of several GPUs, the least busy counts. */
+static int64_t busy_between(Profile *profile, uint32_t device, int64_t start, int64_t end) {
+    Account account = profile_account(profile, device, start, end);
+    return account_total(&account) - account.ns[GPU_IDLE];
+}
+
+/* As for a predict call, the wait behind earlier work is left out. A range does not name its GPU, so of
+ * those at work when its first operation starts, the one that kept it waiting least counts. */
 static int64_t network_time(Profile *profile, const Call *call) {
     size_t devices =
         call->work.operations && call->work.start > call->start ? profile_catalog(profile)->devices.count : 0;
-    int64_t queued = 0;
+    int64_t queued = INT64_MAX;
     for (uint32_t device = 0; device < devices; device++) {
-        Account account = profile_account(profile, device, call->start, call->work.start);
-        int64_t busy = account_total(&account) - account.ns[GPU_IDLE];
-        queued = device ? MIN(queued, busy) : busy;
+        if (devices > 1 && !busy_between(profile, device, call->work.start, call->work.start + 1))
+            continue;
+        int64_t busy = busy_between(profile, device, call->start, call->work.start);
+        queued = MIN(queued, busy);
     }
+    queued = queued == INT64_MAX ? 0 : queued;
     return MAX(call->finish - queued, call->end) - call->start;
 }
 
@@ -128,6 +137,18 @@ static void add_utilization(Case *own, Profile *profile, const Call *first, cons
     }
 }
 
+/* An encoder timed without its decoder would pass for the whole model. */
+static void warn_of_other_networks(Case *own, Profile *profile) {
+    const Catalog *catalog = profile_catalog(profile);
+    const Network *timed = &catalog->networks.items[catalog->outline.main_network], *largest = NULL;
+    array_each (network, &catalog->networks)
+        if (network != timed && (!largest || network->total.network_ns > largest->total.network_ns))
+            largest = network;
+    if (largest)
+        case_warn(own, "only %s is timed, though it also calls %s; measure predict:NAME, or a range around both",
+                  profile_string(profile, timed->name), profile_string(profile, largest->name));
+}
+
 static void read_calls(Case *own, const Plan *plan, Profile *profile) {
     const Timed *timed = &own->configuration->timed;
     Calls calls = timed->kind == TIME_RANGE ? find_ranges(profile, timed->name)
@@ -146,6 +167,8 @@ static void read_calls(Case *own, const Plan *plan, Profile *profile) {
         if (made != asked)
             case_warn(own, "it made %" PRId64 " call%s, %s than the %" PRId64 " asked for", made,
                       plural(made), made > asked ? "more" : "fewer", asked);
+        if (!timed->name)
+            warn_of_other_networks(own, profile);
         array_each (call, &calls)
             array_push(&own->calls, call->ns);
         case_end_run(own, plan);
@@ -195,6 +218,20 @@ static void check_shapes(Case *own, Profile *profile) {
     summary_free(&summary);
 }
 
+/* A call whose GPU work was lost takes only as long as its launches, and would meet any budget. */
+static void check_losses(Case *own, Profile *profile) {
+    array_each (anomaly, &profile_catalog(profile)->anomalies)
+        if (strcmp(profile_string(profile, anomaly->kind), "no-gpu-data") != 0)
+            case_warn(own, "%s", profile_string(profile, anomaly->message));
+    const char *loss = lost_gpu_work(profile);
+    if (!loss)
+        return;
+    case_warn(own, "%s", loss);
+    case_warn(own, "GPU work is missing, so the times may be too short and the throughput too high");
+    if (own->configuration->budgets.count && !case_has_failed(own))
+        case_fail(own, CASE_FAILED, "its budgets cannot be judged without all its GPU work. %s", loss);
+}
+
 void case_read_profile(Case *own, const Plan *plan, Profile *profile) {
     const Catalog *catalog = profile_catalog(profile);
     read_calls(own, plan, profile);
@@ -205,12 +242,7 @@ void case_read_profile(Case *own, const Plan *plan, Profile *profile) {
         if (peak != UNKNOWN)
             own->metrics[METRIC_DEVICE_MEMORY] = fmax(own->metrics[METRIC_DEVICE_MEMORY], (double)peak);
     }
-    /* Whatever was lost can make a time too short. So can a CUPTI that failed, but not having no GPU. */
-    array_each (anomaly, &catalog->anomalies) {
-        const char *message = profile_string(profile, anomaly->message);
-        if (strcmp(profile_string(profile, anomaly->kind), "no-gpu-data") != 0 || strstr(message, "CUPTI"))
-            case_warn(own, "%s", message);
-    }
+    check_losses(own, profile);
     if (profile_failure(profile))
         case_fail(own, CASE_FAILED, "%s", profile_failure(profile));
 }

@@ -14,14 +14,19 @@ static double read_percent(const char *text) {
 }
 
 static int judge(const Comparison *comparison, const DiffOptions *wanted) {
-    if (wanted->fail_over >= 0 && !comparison->change.noise_known)
+    Gate gate = diff_gate(comparison, wanted);
+    Figure change = format_ratio_change(comparison->change.ratio);
+    if (gate == GATE_NOISE_UNKNOWN)
         tell_user("--fail-over cannot tell a slowdown from noise with one sample; record more iterations, or "
                   "compare folders of runs");
-    if (!diff_gate_is_missed(comparison, wanted))
-        return STATUS_OK;
-    tell_user("the slowdown of %s is over the limit of %g%%",
-              format_ratio_change(comparison->change.ratio).text, wanted->fail_over * 100);
-    return STATUS_MISSED;
+    if (gate == GATE_TOO_NOISY)
+        tell_user("the change of %s is over the limit, but may be noise; record more iterations or runs",
+                  change.text);
+    if (gate == GATE_FLAWED)
+        tell_user("--fail-over needs a new recording, as %s", comparison->flaw);
+    if (gate == GATE_MISSED)
+        tell_user("the slowdown of %s is over the limit of %g%%", change.text, wanted->fail_over * 100);
+    return gate == GATE_MISSED ? STATUS_MISSED : gate == GATE_FLAWED ? STATUS_FAILURE : STATUS_OK;
 }
 
 static int diff(int argc, char **argv) {

@@ -2,6 +2,7 @@
 #include "analysis/statistics.h"
 #include "base/progress.h"
 #include "profile/compare_parts.h"
+#include "profile/losses.h"
 
 #include <dirent.h>
 #include <inttypes.h>
@@ -127,10 +128,19 @@ static void note_doubts(Comparison *comparison, const OpenRun *run) {
              run->path);
     if (facts->synthetic)
         note(comparison, "%s is SYNTHETIC DATA, not a recording", run->path);
+    size_t first_flaw = comparison->notes.count;
     if (!facts->complete)
         note(comparison, "%s is incomplete", run->path);
     if (facts->exit_status != UNKNOWN && facts->exit_status)
         note(comparison, "the program in %s ended with status %" PRId64, run->path, facts->exit_status);
+    /* A run that ends early is shorter, but the iterations and calls that it finished are not. */
+    if (comparison->unit != PER_RUN)
+        first_flaw = comparison->notes.count;
+    const char *loss = lost_gpu_work(run->profile);
+    if (loss)
+        note(comparison, "%s lacks GPU work, so its times may be too short. %s", run->path, loss);
+    if (!comparison->flaw && first_flaw < comparison->notes.count)
+        comparison->flaw = comparison->notes.items[first_flaw];
 }
 
 static bool add_run(Matcher *matcher, int index, const OpenRun *run, Measured *measured, Error *error) {
@@ -146,7 +156,7 @@ static bool add_run(Matcher *matcher, int index, const OpenRun *run, Measured *m
         side->subject = arena_copy(&comparison->arena, name, strlen(name));
     }
     int64_t units_before = measured->units;
-    Totals totals = measure_run(measured, run->profile, unit, owner);
+    Totals totals = measure_run(measured, run->profile, unit, owner, comparison->by_gpu_time);
     matcher_add(matcher, index, run->profile, &totals, false);
     totals_free(&totals);
     totals = stored_totals(run->profile, &WHOLE_PROFILE);

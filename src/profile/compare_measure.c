@@ -97,7 +97,7 @@ static Totals measure_whole_run(Measured *measured, Profile *profile) {
     return totals;
 }
 
-Totals measure_run(Measured *measured, Profile *profile, Unit unit, uint32_t owner) {
+Totals measure_run(Measured *measured, Profile *profile, Unit unit, uint32_t owner, bool by_gpu_time) {
     Totals totals;
     if (has_only_totals(profile)) {
         totals = measure_stated_layers(measured, profile);
@@ -109,7 +109,7 @@ Totals measure_run(Measured *measured, Profile *profile, Unit unit, uint32_t own
         size_t id_count = scopes.count;
         measured->left_out += keep_steady(&scopes, kind, owner);
         add_samples(measured, &scopes);
-        totals = totals_of_scopes(profile, kind, &scopes, id_count);
+        totals = totals_of_scopes(profile, kind, &scopes, id_count, by_gpu_time);
         array_free(&scopes);
     }
     samples_end_run(&measured->host_times);

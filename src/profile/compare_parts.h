@@ -17,10 +17,11 @@ static inline bool has_only_totals(const Profile *profile) {
 }
 
 /* Adds one run, and returns the totals of what it measured. `owner` is the loop or the network. */
-Totals measure_run(Measured *measured, Profile *profile, Unit unit, uint32_t owner);
+Totals measure_run(Measured *measured, Profile *profile, Unit unit, uint32_t owner, bool by_gpu_time);
 
-/* The layers and operations of some scopes of one owner, and of those nested in them. */
-Totals totals_of_scopes(Profile *profile, ScopeKind kind, const ScopeTimes *scopes, size_t id_count);
+/* The layers and operations of some scopes of one owner, and of those nested in them. With
+ * `by_gpu_time` it can be much quicker, but the layers' CPU times are not to be used. */
+Totals totals_of_scopes(Profile *profile, ScopeKind kind, const ScopeTimes *scopes, size_t id_count, bool by_gpu_time);
 Totals stored_totals(Profile *profile, const Focus *focus);
 
 /* Gathers rows by name in a comparison's levels. Amounts are sums until they are finished. */

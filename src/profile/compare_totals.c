@@ -73,7 +73,6 @@ static void subtract_layers(Totals *totals, const Totals *part) {
         total->calls = MAX(total->calls - less->calls, 0);
         total->operations -= less->operations;
         total->gpu_ns -= less->gpu_ns;
-        total->cpu_ns = MAX(total->cpu_ns - less->cpu_ns, 0);
     }
     pool_free(&keys);
 }
@@ -99,12 +98,11 @@ static void subtract_operations(Profile *profile, Totals *totals, const Totals *
 /* False if the result has more than the scopes can hold, as when other work lies between them. */
 static bool whole_less_ends(Gathering *gathering, const ScopeTimes *scopes, Totals *totals) {
     int64_t first = INT64_MAX, last = 0;
-    __int128 operations = 0, cpu_ns = 0;
+    __int128 operations = 0;
     array_each (scope, scopes) {
         first = MIN(first, scope->start);
         last = MAX(last, scope->start);
         operations += scope->operations;
-        cpu_ns += scope->cpu_ns;
     }
     gathering->wants_chosen = false;
     gathering->tally = tally_new(0, LONGEST_PROFILE_NS);
@@ -119,17 +117,15 @@ static bool whole_less_ends(Gathering *gathering, const ScopeTimes *scopes, Tota
     subtract_layers(totals, &ends);
     subtract_operations(gathering->profile, totals, &ends);
     totals_free(&ends);
-    array_each (total, &totals->layers) {
+    array_each (total, &totals->layers)
         operations -= total->operations;
-        cpu_ns -= total->cpu_ns;
-    }
-    if (!operations && cpu_ns >= 0)
+    if (!operations)
         return true;
     totals_free(totals);
     return false;
 }
 
-Totals totals_of_scopes(Profile *profile, ScopeKind kind, const ScopeTimes *scopes, size_t id_count) {
+Totals totals_of_scopes(Profile *profile, ScopeKind kind, const ScopeTimes *scopes, size_t id_count, bool by_gpu_time) {
     Gathering gathering = {profile, kind, memory_new(id_count, 1), .id_count = id_count};
     array_each (scope, scopes) {
         size_t last = kind == SCOPE_CALL ? scope->id : scope->last;
@@ -137,7 +133,8 @@ Totals totals_of_scopes(Profile *profile, ScopeKind kind, const ScopeTimes *scop
             gathering.chosen[id] = true;
     }
     Totals totals;
-    if (scopes->count < MANY_SCOPES || !whole_less_ends(&gathering, scopes, &totals)) {
+    /* The count of operations proves the short cut right for GPU time; nothing does for CPU time. */
+    if (!by_gpu_time || scopes->count < MANY_SCOPES || !whole_less_ends(&gathering, scopes, &totals)) {
         gathering.wants_chosen = true;
         gathering.tally = tally_new(0, LONGEST_PROFILE_NS);
         scan(&gathering, 0, LONGEST_PROFILE_NS);

@@ -12,9 +12,17 @@ static const char *const side_names[SIDE_COUNT] = {"before", "after"};
 static const char *const level_keys[LEVEL_COUNT] = {"categories", "op_types", "layers", "kernels"};
 static const char *const level_headings[LEVEL_COUNT] = {"Category", "Type", "Layer", "Kernel"};
 
-bool diff_gate_is_missed(const Comparison *comparison, const DiffOptions *options) {
-    return options->fail_over >= 0 && comparison->change.verdict == VERDICT_SLOWER &&
-           comparison->change.ratio > options->fail_over + 1e-12;
+Gate diff_gate(const Comparison *comparison, const DiffOptions *options) {
+    const Change *change = &comparison->change;
+    if (options->fail_over < 0)
+        return GATE_NONE;
+    if (comparison->flaw)
+        return GATE_FLAWED;
+    if (!change->noise_known)
+        return GATE_NOISE_UNKNOWN;
+    if (change->ratio <= options->fail_over + 1e-12)
+        return GATE_MET;
+    return change->verdict == VERDICT_SLOWER ? GATE_MISSED : GATE_TOO_NOISY;
 }
 
 static Value time_of(double ns) {
@@ -35,7 +43,7 @@ static void add_summary(Sheet *sheet, const Comparison *comparison, const DiffOp
             time_of(comparison->sides[AFTER].time.mean - comparison->sides[BEFORE].time.mean),
             ratio(CONFIDENCE_PERCENT / 100.0), word(level_names[comparison->best_level]),
             word(comparison->by_gpu_time ? "gpu" : "cpu"), ratio(options->fail_over),
-            flag(diff_gate_is_missed(comparison, options)));
+            flag(diff_gate(comparison, options) == GATE_MISSED));
 }
 
 static void add_sides(Sheet *sheet, const Comparison *comparison) {
@@ -183,11 +191,10 @@ static void show(Sheet *sheet, const Comparison *comparison, const DiffOptions *
                    buffer_text(&text));
     }
     array_free(&text);
-    if (options->fail_over >= 0)
+    Gate gate = diff_gate(comparison, options);
+    if (gate != GATE_NONE)
         sheet_line(sheet, "The gate of %g%% %s", options->fail_over * 100,
-                   diff_gate_is_missed(comparison, options) ? "is missed"
-                   : comparison->change.noise_known         ? "is met"
-                                                            : "cannot be judged");
+                   gate == GATE_MISSED ? "is missed" : gate == GATE_MET ? "is met" : "cannot be judged");
     array_each (note, &comparison->notes)
         sheet_line(sheet, "Note: %s", *note);
 

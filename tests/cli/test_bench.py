@@ -164,6 +164,12 @@ def test_budgets(budget, status):
     assert result.stdout + result.stderr == ""
 
 
+def test_a_shared_speedup_budget_leaves_out_the_baseline():
+    path = plan(command=["true"], configurations=[{"name": "new"}, {"name": "old"}], baseline="old", **QUICK)
+    budgets = bench(path, "--budget", "speedup > 0")["budgets"]
+    assert [(row["config"], row["met"]) for row in budgets] == [("new", True)]
+
+
 @pytest.mark.parametrize("measure", ["process", pytest.param("range:conv_bias_relu", marks=needs_collector)])
 def test_failures_are_reported_and_the_others_go_on(measure):
     configurations = [
@@ -256,6 +262,8 @@ def test_names_cannot_leave_the_results_folder():
         ("measure: range", "range:NAME"),
         ("budgets: [p90 < 5]", "with its unit"),
         ("budgets: [p95 < 5ms]", "must begin with"),
+        ("budgets: [speedup > 0.9]", "baseline with itself"),
+        ("configurations: [{name: a, budgets: speedup > 1}, {name: b}]", "baseline with itself"),
         ("baseline: other", "no configuration is named"),
         ("configurations: [{name: a}, {name: a}]", "two configurations"),
         ("configurations: [{args: [a]}]", "needs a name"),

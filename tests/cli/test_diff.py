@@ -69,6 +69,17 @@ def test_a_long_run_leaves_out_what_a_short_one_does(between):
     assert (kernels["upload"]["after_calls"], kernels["upload"]["after_total_calls"]) == (0, 1)
 
 
+def test_a_long_run_leaves_out_cpu_time_between_iterations():
+    trace = Trace()
+    for number in range(10002):
+        at = 100 * number
+        trace.range(f"ProfilerStep#{number}", at, at + 80).range("layer:Conv:c", at + 1, at + 31)
+        trace.range("layer:Conv:c", at + 85, at + 95)
+    path = trace.save()
+    layer = by_name(diff(path, path)["layers"])["c"]
+    assert (layer["after_ns"], layer["after_calls"]) == (30 * US, 1)
+
+
 def test_rows_are_ranked_with_what_appeared_and_vanished():
     layers = {"Linear_0": ("gemm", 400), "GELU_0": ("gelu", 10)}
     document = diff(training("a.json"), training("b.json", layers=layers, scale=1.2))
@@ -118,6 +129,19 @@ def test_the_gate(times, scale, status):
         "--fail-over", 5, training("a.json"), training("b.json", times, scale=scale), status=status
     )
     assert document["gate_missed"] == (status == 3)
+
+
+def test_a_gate_lost_in_noise_is_not_called_met():
+    result = dlperf("diff", "--fail-over", 5, training("a.json"), training("b.json", [600, 1400] * 3, scale=1.1))
+    assert "The gate of 5% cannot be judged" in result.stdout
+    assert "over the limit, but may be noise" in result.stderr
+
+
+def test_a_cut_run_passes_no_gate_on_whole_runs():
+    whole, cut = training("a.json"), training("b.json")
+    cut.write_text(cut.read_text()[:-900])
+    assert "b.json is incomplete" in dlperf("diff", "--fail-over", 5, "--per", "run", whole, cut, status=1).stderr
+    assert "is met" in dlperf("diff", "--fail-over", 5, whole, cut).stdout
 
 
 def test_one_sample_has_unknown_noise():

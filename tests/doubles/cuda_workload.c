@@ -214,9 +214,26 @@ static void early_allocations(void) {
     synchronised_steps(5, MILLISECOND);
 }
 
+/* The host never waits, so each call's kernel queues behind the others. The second GPU is idle by then. */
+static void queued_calls(void) {
+    cudaSetDevice(1);
+    launch("elsewhere", MICROSECOND);
+    cudaDeviceSynchronize();
+    cudaSetDevice(0);
+    stand_in_emit((StandInRecord){.memory = {CUPTI_ACTIVITY_KIND_MEMORY2, 1, CUPTI_ACTIVITY_MEMORY_KIND_DEVICE,
+                                             .address = 4096, .bytes = 3 << 20, .timestamp = stand_in_now()}});
+    for (int call = 0; call < 4; call++) {
+        dlperf_begin_predict("net");
+        layer("Conv2D", "conv", "work", 20 * MILLISECOND);
+        dlperf_end();
+    }
+    cudaDeviceSynchronize();
+}
+
 int main(int argc, char **argv) {
     static const Scenario scenarios[] = {
         {"late-kernels", late_kernels},
+        {"queued-calls", queued_calls},
         {"every-kind", every_kind},
         {"three-kernels", three_kernels},
         {"two-threads", two_threads},

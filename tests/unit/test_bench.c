@@ -73,6 +73,7 @@ static void figures_of_fixed_times(void **state) {
     assert_false(cases[1].has_baseline);
     assert_true(warns(cases, "noise is high"));
     assert_false(warns(cases, "too few"));
+    assert_true(warns(cases, "rests on one process"));
     end(&subject);
 }
 
@@ -160,7 +161,10 @@ static void read_trace(Case *own, const Plan *plan) {
         add_event(&trace, "cuda_runtime", "cudaLaunchKernel", at + 2, 1, 2 * i + 1);
         add_event(&trace, "kernel", "gemm", at + 30, 170, 2 * i + 1);
     }
-    buffer_append_string(&trace, "]}");
+    add_event(&trace, "user_annotation", "predict:tokenizer", 500, 10, 0);
+    /* A second GPU, which is idle while the calls wait for the first. */
+    buffer_append_string(&trace, ",{\"ph\": \"X\", \"cat\": \"kernel\", \"name\": \"far\", \"pid\": 1, "
+                                 "\"tid\": 7, \"ts\": 0, \"dur\": 5, \"args\": {\"device\": 1, \"stream\": 7}}]}");
     char *path = write_temporary(buffer_text(&trace));
     Error error;
     Profile *profile = profile_open(path, NULL, &error);
@@ -189,6 +193,8 @@ static void calls_and_ranges_include_their_gpu_work_but_not_the_queue(void **sta
         assert_int_equal(case_phase_ns(own, 0), 3 * 170000);
         assert_int_equal(warns(own, "no recorded shape"), own->batch_size != 4);
         assert_false(warns(own, "asked for"));
+        assert_int_equal(warns(own, "only net is timed, though it also calls tokenizer"),
+                         !own->configuration->timed.name);
     }
     assert_near(cases->metrics[METRIC_THROUGHPUT], 4 / 170e-6);
     end(&subject);
