@@ -91,7 +91,8 @@ void bench_sum_up(Bench *bench) {
         own->against_baseline = estimate_change(&baseline->time, &own->time);
         if (own->against_baseline.verdict != VERDICT_SAME && plan->repeats.value == 1 &&
             !case_times_processes(own))
-            case_warn(own, "the verdict rests on one process of each, and processes differ; raise the repeats");
+            case_warn(own,
+                      "the verdict rests on one process of each, and processes differ; raise the repeats");
     }
 }
 

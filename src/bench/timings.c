@@ -145,7 +145,8 @@ static void warn_of_other_networks(Case *own, Profile *profile) {
         if (network != timed && (!largest || network->total.network_ns > largest->total.network_ns))
             largest = network;
     if (largest)
-        case_warn(own, "only %s is timed, though it also calls %s; measure predict:NAME, or a range around both",
+        case_warn(own,
+                  "only %s is timed, though it also calls %s; measure predict:NAME, or a range around both",
                   profile_string(profile, timed->name), profile_string(profile, largest->name));
 }
 

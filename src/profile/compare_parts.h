@@ -21,7 +21,8 @@ Totals measure_run(Measured *measured, Profile *profile, Unit unit, uint32_t own
 
 /* The layers and operations of some scopes of one owner, and of those nested in them. With
  * `by_gpu_time` it can be much quicker, but the layers' CPU times are not to be used. */
-Totals totals_of_scopes(Profile *profile, ScopeKind kind, const ScopeTimes *scopes, size_t id_count, bool by_gpu_time);
+Totals totals_of_scopes(Profile *profile, ScopeKind kind, const ScopeTimes *scopes, size_t id_count,
+                        bool by_gpu_time);
 Totals stored_totals(Profile *profile, const Focus *focus);
 
 /* Gathers rows by name in a comparison's levels. Amounts are sums until they are finished. */

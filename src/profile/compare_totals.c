@@ -125,7 +125,8 @@ static bool whole_less_ends(Gathering *gathering, const ScopeTimes *scopes, Tota
     return false;
 }
 
-Totals totals_of_scopes(Profile *profile, ScopeKind kind, const ScopeTimes *scopes, size_t id_count, bool by_gpu_time) {
+Totals totals_of_scopes(Profile *profile, ScopeKind kind, const ScopeTimes *scopes, size_t id_count,
+                        bool by_gpu_time) {
     Gathering gathering = {profile, kind, memory_new(id_count, 1), .id_count = id_count};
     array_each (scope, scopes) {
         size_t last = kind == SCOPE_CALL ? scope->id : scope->last;

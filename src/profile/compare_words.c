@@ -60,10 +60,11 @@ void describe_side(Buffer *out, const Comparison *comparison, int index) {
 bool describe_main_change(Buffer *out, const Comparison *comparison) {
     const Side *before = &comparison->sides[BEFORE], *after = &comparison->sides[AFTER];
     double whole = after->time.mean - before->time.mean, changes[GPU_PART_COUNT];
-    int largest = 0;
+    int largest = 0, opposite = 0;
     for (int part = 0; part < GPU_PART_COUNT; part++) {
         changes[part] = after->account[part] - before->account[part];
         largest = changes[part] * whole > changes[largest] * whole ? part : largest;
+        opposite = changes[part] * whole < changes[opposite] * whole ? part : opposite;
     }
     bool is_noise = comparison->change.noise_known && comparison->change.verdict == VERDICT_SAME &&
                     fabs(comparison->change.ratio) < WORTH_EXPLAINING;
@@ -71,7 +72,10 @@ bool describe_main_change(Buffer *out, const Comparison *comparison) {
         return false;
     buffer_printf(out, "The difference is mostly in %s time (%s)", gpu_part_names[largest],
                   format_time_change(changes[largest]).text);
-    if (largest != GPU_COMPUTE && fabs(changes[GPU_COMPUTE]) < fabs(changes[largest]) / 4)
+    if (changes[opposite] / changes[largest] < -0.5)
+        buffer_printf(out, ", offset by %s (%s)", gpu_part_names[opposite],
+                      format_time_change(changes[opposite]).text);
+    else if (largest != GPU_COMPUTE && fabs(changes[GPU_COMPUTE]) < fabs(changes[largest]) / 4)
         buffer_printf(out, ", not in kernels (%s)", format_time_change(changes[GPU_COMPUTE]).text);
     return true;
 }

@@ -159,12 +159,13 @@ static void show_level(Sheet *sheet, const Comparison *comparison, Level level) 
             continue;
         const char *calls = sheet_printf(sheet, "%s to %s", format_calls(before->total_calls).text,
                                          format_calls(after->total_calls).text);
+        Value total = total_change_of(sheet, llround(after->total_ns - before->total_ns));
+        bool per_run = comparison->unit == PER_RUN;
         ADD_ROW(&table, word(difference->name), time_if_present(before), time_if_present(after),
-                sheet_figure(sheet, format_time_change(after->ns - before->ns)), ratio(difference->share),
+                per_run ? total : sheet_figure(sheet, format_time_change(after->ns - before->ns)),
+                ratio(difference->share),
                 (Value){level == LEVEL_KERNEL ? VALUE_FIGURE : VALUE_NULL, .text = calls},
-                level == LEVEL_KERNEL && comparison->unit != PER_RUN
-                    ? total_change_of(sheet, llround(after->total_ns - before->total_ns))
-                    : duration(UNKNOWN));
+                level == LEVEL_KERNEL && !per_run ? total : duration(UNKNOWN));
     }
     if (!changed)
         return;
@@ -194,7 +195,9 @@ static void show(Sheet *sheet, const Comparison *comparison, const DiffOptions *
     Gate gate = diff_gate(comparison, options);
     if (gate != GATE_NONE)
         sheet_line(sheet, "The gate of %g%% %s", options->fail_over * 100,
-                   gate == GATE_MISSED ? "is missed" : gate == GATE_MET ? "is met" : "cannot be judged");
+                   gate == GATE_MISSED ? "is missed"
+                   : gate == GATE_MET  ? "is met"
+                                       : "cannot be judged");
     array_each (note, &comparison->notes)
         sheet_line(sheet, "Note: %s", *note);
 

@@ -96,6 +96,12 @@ def test_rows_are_ranked_with_what_appeared_and_vanished():
     assert (account["compute"]["change_ns"], account["idle"]["change_ns"]) == (60 * US, 140 * US)
 
 
+def test_a_change_that_another_part_hides_is_said():
+    after = training("b.json", layers=LAYERS | {"Linear_0": ("gemm", 600)}, scale=1.1)
+    text = dlperf("diff", training("a.json"), after).stdout
+    assert "mostly in compute time (+300 µs), offset by idle (-200 µs)" in text
+
+
 def test_counters_in_names_are_ignored_but_tile_sizes_are_not():
     before = {"Linear_0": ("triton_fused_add_3", 100), "Linear_1": ("gemm<128>", 20), "Tanh_0": ("k_1", 5)}
     after = {"Linear_7": ("triton_fused_add_12", 130), "Linear_1": ("gemm<256>", 10), "Tanh_0": ("k_1", 5)}
@@ -132,7 +138,9 @@ def test_the_gate(times, scale, status):
 
 
 def test_a_gate_lost_in_noise_is_not_called_met():
-    result = dlperf("diff", "--fail-over", 5, training("a.json"), training("b.json", [600, 1400] * 3, scale=1.1))
+    result = dlperf(
+        "diff", "--fail-over", 5, training("a.json"), training("b.json", [600, 1400] * 3, scale=1.1)
+    )
     assert "The gate of 5% cannot be judged" in result.stdout
     assert "over the limit, but may be noise" in result.stderr
 
@@ -140,7 +148,10 @@ def test_a_gate_lost_in_noise_is_not_called_met():
 def test_a_cut_run_passes_no_gate_on_whole_runs():
     whole, cut = training("a.json"), training("b.json")
     cut.write_text(cut.read_text()[:-900])
-    assert "b.json is incomplete" in dlperf("diff", "--fail-over", 5, "--per", "run", whole, cut, status=1).stderr
+    assert (
+        "b.json is incomplete"
+        in dlperf("diff", "--fail-over", 5, "--per", "run", whole, cut, status=1).stderr
+    )
     assert "is met" in dlperf("diff", "--fail-over", 5, whole, cut).stdout
 
 
@@ -243,4 +254,6 @@ def test_vendors_are_compared_by_type(corpus):
 
 def test_whole_run_totals_of_nsight_traces(corpus):
     text = dlperf("diff", *(corpus / f"nsys/torch-2gpu-{side}.sqlite" for side in ("before", "after"))).stdout
-    assert re.search(r"flash_fwd_kernel.* 68 to 60 +-31\.56 ms", text)
+    row = re.search(r"flash_fwd_kernel<.*", text)[0]
+    assert "68 to 60" in row
+    assert "-31.56 ms" in row

@@ -220,8 +220,9 @@ static void queued_calls(void) {
     launch("elsewhere", MICROSECOND);
     cudaDeviceSynchronize();
     cudaSetDevice(0);
-    stand_in_emit((StandInRecord){.memory = {CUPTI_ACTIVITY_KIND_MEMORY2, 1, CUPTI_ACTIVITY_MEMORY_KIND_DEVICE,
-                                             .address = 4096, .bytes = 3 << 20, .timestamp = stand_in_now()}});
+    stand_in_emit(
+        (StandInRecord){.memory = {CUPTI_ACTIVITY_KIND_MEMORY2, 1, CUPTI_ACTIVITY_MEMORY_KIND_DEVICE,
+                                   .address = 4096, .bytes = 3 << 20, .timestamp = stand_in_now()}});
     for (int call = 0; call < 4; call++) {
         dlperf_begin_predict("net");
         layer("Conv2D", "conv", "work", 20 * MILLISECOND);

@@ -163,8 +163,9 @@ static void read_trace(Case *own, const Plan *plan) {
     }
     add_event(&trace, "user_annotation", "predict:tokenizer", 500, 10, 0);
     /* A second GPU, which is idle while the calls wait for the first. */
-    buffer_append_string(&trace, ",{\"ph\": \"X\", \"cat\": \"kernel\", \"name\": \"far\", \"pid\": 1, "
-                                 "\"tid\": 7, \"ts\": 0, \"dur\": 5, \"args\": {\"device\": 1, \"stream\": 7}}]}");
+    buffer_append_string(&trace,
+                         ",{\"ph\": \"X\", \"cat\": \"kernel\", \"name\": \"far\", \"pid\": 1, "
+                         "\"tid\": 7, \"ts\": 0, \"dur\": 5, \"args\": {\"device\": 1, \"stream\": 7}}]}");
     char *path = write_temporary(buffer_text(&trace));
     Error error;
     Profile *profile = profile_open(path, NULL, &error);
