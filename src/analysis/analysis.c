@@ -3,6 +3,7 @@
 #include "analysis/sequences.h"
 #include "analysis/tally.h"
 #include "base/progress.h"
+#include "base/task.h"
 
 static void prepare(Analysis *analysis) {
     const Trace *trace = analysis->trace;
@@ -52,6 +53,12 @@ static void add_up_totals(Analysis *analysis) {
     analysis->totals = tally_finish(tally, analysis->outline.window_start, analysis->outline.window_end);
 }
 
+/* Runs beside diagnose, which changes only the findings, the idle causes and the trace's strings. */
+static void gather_statistics(void *context) {
+    Analysis *analysis = context;
+    analysis->statistics = analysis_statistics(analysis);
+}
+
 void analyse(Analysis *analysis, Trace *trace, const Rules *rules) {
     enum { STAGES = 3 };
     *analysis = (Analysis){.trace = trace};
@@ -74,8 +81,10 @@ void analyse(Analysis *analysis, Trace *trace, const Rules *rules) {
     add_up_totals(analysis);
     add_stated_layers(analysis, rules);
     credit_flops(analysis);
+    Task statistics;
+    task_start(&statistics, gather_statistics, analysis, trace->events.count);
     diagnose(analysis, rules);
-    analysis->statistics = analysis_statistics(analysis);
+    task_wait(&statistics);
     for (size_t i = readers_anomalies; i < trace->anomalies.count; i++)
         trace->anomalies.items[i].derived = true;
 }
@@ -95,6 +104,7 @@ void analysis_free(Analysis *analysis) {
     free(analysis->links);
     free(analysis->track_starts);
     free(analysis->work_tree);
+    free(analysis->launch_index);
     array_free(&analysis->launches);
     pool_free(&analysis->labels);
     array_free(&analysis->layers);

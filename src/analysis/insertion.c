@@ -53,5 +53,6 @@ void insert_events(Analysis *analysis, EventArray *added) {
     }
     array_each (launch, &analysis->launches)
         *launch = (Launch){new_ids[launch->launch], new_ids[launch->operation]};
+    index_launches(analysis);
     free(new_ids);
 }

@@ -3,6 +3,8 @@
 
 /* work_tree is a bottom-up segment tree whose leaves each sum this many launches. */
 enum { LEAF_SIZE = 16 };
+/* launch_index has the first launch at or after every so many events. */
+enum { INDEX_STEP = 16 };
 
 typedef struct {
     uint64_t key;
@@ -79,6 +81,17 @@ static void build_work_tree(Analysis *analysis) {
         add_work(&tree[node / 2], tree[node]);
 }
 
+void index_launches(Analysis *analysis) {
+    size_t steps = analysis->trace->events.count / INDEX_STEP + 2;
+    analysis->launch_index = memory_resize(analysis->launch_index, steps, sizeof *analysis->launch_index);
+    uint32_t next = 0;
+    for (size_t step = 0; step < steps; step++) {
+        while (next < analysis->launches.count && analysis->launches.items[next].launch < step * INDEX_STEP)
+            next++;
+        analysis->launch_index[step] = next;
+    }
+}
+
 void join_launches(Analysis *analysis) {
     Trace *trace = analysis->trace;
     CandidateArray calls = {0};
@@ -112,6 +125,7 @@ void join_launches(Analysis *analysis) {
     array_free(&calls);
     array_sort(&analysis->launches, by_launch);
     build_work_tree(analysis);
+    index_launches(analysis);
     trace_anomaly(
         trace, "no-launch", unlaunched,
         "GPU operations whose launch is not in the trace count for their GPU, under their own name, "
@@ -129,7 +143,10 @@ static bool launched_during(const Analysis *analysis, size_t index, uint32_t id)
 
 Slice launches_during(const Analysis *analysis, uint32_t event) {
     const Launch first_possible = {event, 0};
-    size_t low = array_count_before(&analysis->launches, &first_possible, by_launch);
+    const uint32_t *near = &analysis->launch_index[event / INDEX_STEP];
+    size_t low = near[0];
+    if (low < near[1])
+        low += count_before(analysis->launches.items + low, near[1] - low, sizeof(Launch), &first_possible, by_launch);
     /* Most slices are short, so gallop before bisecting. */
     size_t first = low, step = 1;
     while (low + step <= analysis->launches.count && launched_during(analysis, low + step - 1, event)) {

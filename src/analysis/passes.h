@@ -31,5 +31,7 @@ typedef struct {
     size_t first, end;
 } Slice;
 
+/* Call again whenever events are renumbered. */
+void index_launches(Analysis *analysis);
 /* The entries of `launches` made during a host event. */
 Slice launches_during(const Analysis *analysis, uint32_t event);

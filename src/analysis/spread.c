@@ -1,5 +1,6 @@
 /* Percentiles and histograms in linear time, since every event passes through here at import. */
 #include "analysis/distributions.h"
+#include "analysis/statistics.h"
 
 #include <math.h>
 
@@ -29,29 +30,6 @@ static int bin_on(Scale scale, int64_t ns) {
 
 int histogram_bin(const Statistic *statistic, int64_t ns) {
     return bin_on(scale_of(statistic), ns);
-}
-
-/* Quickselect: leaves nothing larger before `rank`, and nothing smaller after it. */
-static int64_t select_rank(int64_t *values, ptrdiff_t low, ptrdiff_t high, ptrdiff_t rank) {
-    for (uint64_t dice = (uint64_t)high; low < high;) {
-        dice = dice * 6364136223846793005U + 1;
-        int64_t pivot = values[low + (ptrdiff_t)((dice >> 32) % (uint64_t)(high - low + 1))];
-        ptrdiff_t left = low, right = high;
-        while (left <= right) {
-            while (values[left] < pivot)
-                left++;
-            while (values[right] > pivot)
-                right--;
-            if (left <= right) {
-                int64_t swapped = values[left];
-                values[left++] = values[right];
-                values[right--] = swapped;
-            }
-        }
-        low = rank > right ? left : low;
-        high = rank < left ? right : high;
-    }
-    return values[rank];
 }
 
 void describe_values(Statistic *statistic, TimeArray *values) {

@@ -13,6 +13,28 @@ int64_t percentile(TimeArray *values, int percent) {
     return values->items[MIN(values->count * (size_t)percent / 100, values->count - 1)];
 }
 
+int64_t select_rank(int64_t *values, ptrdiff_t low, ptrdiff_t high, ptrdiff_t rank) {
+    for (uint64_t dice = (uint64_t)high; low < high;) {
+        dice = dice * 6364136223846793005U + 1;
+        int64_t pivot = values[low + (ptrdiff_t)((dice >> 32) % (uint64_t)(high - low + 1))];
+        ptrdiff_t left = low, right = high;
+        while (left <= right) {
+            while (values[left] < pivot)
+                left++;
+            while (values[right] > pivot)
+                right--;
+            if (left <= right) {
+                int64_t swapped = values[left];
+                values[left++] = values[right];
+                values[right--] = swapped;
+            }
+        }
+        low = rank > right ? left : low;
+        high = rank < left ? right : high;
+    }
+    return values[rank];
+}
+
 ScopeList *group_by_owner(const ScopeArray *scopes, size_t owners) {
     ScopeList *groups = memory_new(owners, sizeof *groups);
     array_each (scope, scopes)

@@ -162,9 +162,12 @@ static void finish_names(Tally *tally) {
         TimeArray *durations = &tally->durations.items[i];
         NameTotal *total = &tally->totals.names.items[i];
         total->calls = (int64_t)durations->count;
-        total->median_ns = percentile(durations, 50);
-        total->min_ns = durations->items[0];
-        total->max_ns = *array_last(durations);
+        total->min_ns = total->max_ns = durations->items[0];
+        array_each (ns, durations) {
+            total->min_ns = MIN(total->min_ns, *ns);
+            total->max_ns = MAX(total->max_ns, *ns);
+        }
+        total->median_ns = select_rank(durations->items, 0, total->calls - 1, total->calls / 2);
         array_free(durations);
     }
 }

@@ -32,8 +32,10 @@ static inline void *array_grown(void *items, size_t *capacity, size_t needed, si
     for (__typeof__(*(array)->items) *item = (array)->items; item && item < (array)->items + (array)->count; \
          item++)
 
-#define array_sort(array, compare) \
-    ((array)->count > 1 ? qsort((array)->items, (array)->count, sizeof *(array)->items, compare) : (void)0)
+/* Stable, and linear on items that are in order. */
+void sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
+
+#define array_sort(array, compare) sort_items((array)->items, (array)->count, sizeof *(array)->items, compare)
 
 static inline size_t count_before(const void *items, size_t count, size_t item_size, const void *key,
                                   int (*compare)(const void *item, const void *key)) {

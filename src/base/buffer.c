@@ -35,13 +35,6 @@ const char *buffer_text(Buffer *buffer) {
     return buffer->items;
 }
 
-void buffer_append_varint(Buffer *buffer, uint64_t value) {
-    array_reserve(buffer, buffer->count + 10);
-    for (; value >= 0x80; value >>= 7)
-        buffer->items[buffer->count++] = (char)(value | 0x80);
-    buffer->items[buffer->count++] = (char)value;
-}
-
 uint64_t read_varint(ByteReader *reader) {
     uint64_t value = 0;
     for (int shift = 0; shift < 64 && reader->next != reader->end; shift += 7) {

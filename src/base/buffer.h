@@ -15,7 +15,14 @@ void buffer_repeat(Buffer *buffer, const char *text, int times);
 const char *buffer_text(Buffer *buffer);
 
 /* LEB128: seven bits a byte, low bits first. */
-void buffer_append_varint(Buffer *buffer, uint64_t value);
+static inline void buffer_append_varint(Buffer *buffer, uint64_t value) {
+    array_reserve(buffer, buffer->count + 10);
+    char *start = buffer->items, *at = start + buffer->count;
+    for (; value >= 0x80; value >>= 7)
+        *at++ = (char)(value | 0x80);
+    *at++ = (char)value;
+    buffer->count = (size_t)(at - start);
+}
 
 typedef struct {
     const uint8_t *next, *end;

@@ -1,8 +1,11 @@
 #include "base/memory.h"
 
 #include <stdarg.h>
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static int failure_status = EXIT_FAILURE;
 
@@ -11,6 +14,12 @@ void memory_set_failure_status(int status) {
 }
 
 void memory_exhausted(void) {
+    /* Of two threads that run out together, one reports it and exits for both. */
+    static atomic_flag is_reported = ATOMIC_FLAG_INIT;
+    static _Thread_local bool reports;
+    while (!reports && atomic_flag_test_and_set(&is_reported))
+        pause();
+    reports = true;
     fputs("dlperf-tui: out of memory; free some, or use a shorter trace\n", stderr);
     exit(failure_status);
 }

@@ -24,7 +24,7 @@ static JsonResult read_entry(Chrome *chrome, bool is_member, const JsonValue **v
     return json_read_mending(&chrome->json, is_member, value, &chrome->repaired);
 }
 
-static void count_repair(Chrome *chrome) {
+void chrome_count_repair(Chrome *chrome) {
     if (chrome->repaired)
         trace_anomaly(chrome->trace, "repaired-text", 1,
                       "Entries with unescaped quotes, backslashes or line breaks, invalid UTF-8 or a missing "
@@ -32,7 +32,7 @@ static void count_repair(Chrome *chrome) {
                       chrome->offset, chrome->json.input->path);
 }
 
-static bool is_refused(Chrome *chrome) {
+bool chrome_is_refused(Chrome *chrome) {
     if (chrome->trace->too_many_tracks)
         chrome_refuse(chrome, MOST_TRACKS, "threads and streams");
     return *chrome->refusal.message;
@@ -51,11 +51,14 @@ static JsonResult read_event_list(Document *document) {
     Chrome *chrome = &document->chrome;
     JsonStream *json = &chrome->json;
     for (skip_commas(chrome); !json_accept(json, ']'); skip_commas(chrome)) {
+        chrome_read_sound_events(chrome);
+        if (chrome_is_refused(chrome))
+            return JSON_TOO_LARGE;
         const JsonValue *event;
         JsonResult result = read_entry(chrome, false, &event);
         if (result == JSON_OK) {
             chrome_read_event(chrome, event);
-            count_repair(chrome);
+            chrome_count_repair(chrome);
         } else if (result != JSON_INVALID) {
             return result;
         } else if (json_find_next_object(json)) {
@@ -64,7 +67,7 @@ static JsonResult read_event_list(Document *document) {
             document->invalid_offset = chrome->offset;
             return result;
         }
-        if (is_refused(chrome))
+        if (chrome_is_refused(chrome))
             return JSON_TOO_LARGE;
     }
     return JSON_OK;
@@ -122,8 +125,8 @@ static JsonResult read_member(Document *document) {
     if (result != JSON_OK)
         return result;
     read_property(document, key, value);
-    count_repair(chrome);
-    return is_refused(chrome) ? JSON_TOO_LARGE : JSON_OK;
+    chrome_count_repair(chrome);
+    return chrome_is_refused(chrome) ? JSON_TOO_LARGE : JSON_OK;
 }
 
 /* Damage before the events need not cost them. */
@@ -171,7 +174,7 @@ static bool judge(Document *document, JsonResult result, Error *error) {
     const Input *input = chrome->json.input;
     uint64_t offset = document->invalid_offset ? document->invalid_offset : json_offset(&chrome->json);
     bool has_events = chrome->trace->events.count > chrome->first_event;
-    if (is_refused(chrome))
+    if (chrome_is_refused(chrome))
         return error_set(error, "%s", chrome->refusal.message);
     if (result == JSON_TOO_LARGE)
         return error_set(error,
@@ -208,6 +211,8 @@ static bool judge(Document *document, JsonResult result, Error *error) {
 
 static void chrome_free(Chrome *chrome) {
     json_stream_free(&chrome->json);
+    json_batch_free(&chrome->batches[0]);
+    json_batch_free(&chrome->batches[1]);
     pool_free(&chrome->pids);
     pool_free(&chrome->row_keys);
     pool_free(&chrome->async_keys);

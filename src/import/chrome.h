@@ -56,6 +56,7 @@ typedef struct {
 typedef struct {
     Trace *trace;
     JsonStream json;
+    JsonBatch batches[2];
     size_t first_event, first_sample, first_device, first_track; /* earlier inputs' come before these */
     /* Holds what names no process: streams, overhead, and some Python threads. */
     uint32_t unowned;
@@ -81,6 +82,13 @@ typedef struct {
     Error refusal;          /* set once a limit is passed */
     Buffer scratch;
 } Chrome;
+
+/* chrome.c */
+void chrome_count_repair(Chrome *chrome);
+bool chrome_is_refused(Chrome *chrome);
+
+/* chrome_batches.c: reads on up to the first entry that is the last, or needs more care. */
+void chrome_read_sound_events(Chrome *chrome);
 
 /* chrome_rows.c */
 StringId chrome_string(Chrome *chrome, const JsonValue *value);

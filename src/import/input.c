@@ -126,6 +126,16 @@ bool input_refill(Input *input, size_t discard) {
     return window->count > kept;
 }
 
+void input_set_aside(Input *input, size_t discard, Buffer *spare) {
+    Buffer old = input->window;
+    input->window = *spare;
+    *spare = old;
+    input->window.count = 0;
+    buffer_append(&input->window, old.items + discard, old.count - discard + INPUT_PADDING);
+    input->window.count -= INPUT_PADDING;
+    input->window_offset += discard;
+}
+
 void input_close(Input *input) {
     if (input->file)
         gzclose(input->file);

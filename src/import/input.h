@@ -37,4 +37,7 @@ bool input_open_in_chunks(Input *input, const char *path, size_t chunk_size, Err
 /* Drops the first `discard` bytes of the window and reads on. It at least doubles what is left, so
  * that retrying a long value stays linear. False when nothing more came. */
 bool input_refill(Input *input, size_t discard);
+/* Drops the first `discard` bytes too, but moves the rest into `spare` and swaps the two, so that what points
+ * into the old window stays valid. */
+void input_set_aside(Input *input, size_t discard, Buffer *spare);
 void input_close(Input *input);

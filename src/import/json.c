@@ -6,7 +6,7 @@
 /* The text ends in NULs, which no token accepts, so scanning needs no bounds checks. Every step takes a
  * position and returns the next, or NULL with `stopped_at` set. */
 typedef struct {
-    JsonStream *stream;
+    JsonValues values; /* borrowed, and held by value to spare a load at every token */
     const char *stopped_at;
     bool too_deep;
     int64_t liberties;
@@ -17,16 +17,14 @@ static const char *stop(Scanner *scanner, const char *at) {
     return NULL;
 }
 
-static inline void add_value(Scanner *scanner, const char *text, const char *end, JsonType type,
-                             bool escaped) {
-    JsonStream *stream = scanner->stream;
-    if (stream->values.count == stream->values.capacity)
-        array_reserve(&stream->values, stream->values.count + 1);
-    stream->values.items[stream->values.count++] =
-        (JsonValue){text, (uint32_t)(end - text), 1, type, escaped};
+ALWAYS_INLINE void add_value(Scanner *scanner, const char *text, const char *end, JsonType type, bool escaped) {
+    JsonValues *values = &scanner->values;
+    if (__builtin_expect(values->count == values->capacity, 0))
+        array_reserve(values, values->count + 1);
+    values->items[values->count++] = (JsonValue){text, (uint32_t)(end - text), 1, type, escaped};
 }
 
-static inline const char *scan_string(Scanner *scanner, const char *at) {
+ALWAYS_INLINE const char *scan_string(Scanner *scanner, const char *at) {
     const char *text = ++at;
     bool escaped = false;
     while (*(at = find_string_stop(at)) == '\\') {
@@ -40,8 +38,9 @@ static inline const char *scan_string(Scanner *scanner, const char *at) {
 }
 
 /* Any word is let through (NaN, inf, None): it only matters if a reader asks for it as a number. */
-static inline const char *scan_word(Scanner *scanner, const char *at) {
+ALWAYS_INLINE const char *scan_word(Scanner *scanner, const char *at) {
     const char *text = at;
+    at = skip_plain_number(at);
     while (is_word_character(*at))
         at++;
     if (at == text || !*at)
@@ -55,13 +54,13 @@ static inline const char *scan_word(Scanner *scanner, const char *at) {
 
 static const char *scan_container(Scanner *scanner, const char *at, int depth);
 
-static inline const char *scan_value(Scanner *scanner, const char *at, int depth) {
+ALWAYS_INLINE const char *scan_value(Scanner *scanner, const char *at, int depth) {
     if (*at == '"')
         return scan_string(scanner, at);
     return *at == '{' || *at == '[' ? scan_container(scanner, at, depth) : scan_word(scanner, at);
 }
 
-static inline const char *scan_key(Scanner *scanner, const char *at) {
+ALWAYS_INLINE const char *scan_key(Scanner *scanner, const char *at) {
     at = *at == '"' ? scan_string(scanner, at) : stop(scanner, at);
     if (!at)
         return NULL;
@@ -76,7 +75,7 @@ static const char *scan_container(Scanner *scanner, const char *at, int depth) {
     }
     bool is_object = *at == '{';
     char closer = is_object ? '}' : ']';
-    size_t index = scanner->stream->values.count;
+    size_t index = scanner->values.count;
     add_value(scanner, at, at, is_object ? JSON_OBJECT : JSON_ARRAY, false);
     for (at = skip_json_space(at + 1); *at != closer;) {
         at = is_object ? scan_key(scanner, at) : at;
@@ -91,7 +90,7 @@ static const char *scan_container(Scanner *scanner, const char *at, int depth) {
         at = skip_json_space(at + 1);
         scanner->liberties += *at == closer;
     }
-    scanner->stream->values.items[index].size = (uint32_t)(scanner->stream->values.count - index);
+    scanner->values.items[index].size = (uint32_t)(scanner->values.count - index);
     return at + 1;
 }
 
@@ -129,13 +128,20 @@ bool json_accept(JsonStream *stream, char expected) {
     return found;
 }
 
+static const char *scan_into_stream(JsonStream *stream, const char *at, Scanner *scanner) {
+    *scanner = (Scanner){.values = stream->values};
+    scanner->values.count = 0;
+    const char *after = scan_value(scanner, at, 0);
+    stream->values = scanner->values;
+    return after;
+}
+
 /* Scans the next value without consuming it. */
 static JsonResult scan(JsonStream *stream, size_t *length, int64_t *liberties) {
     json_peek(stream);
     do {
-        Scanner scanner = {.stream = stream};
-        stream->values.count = 0;
-        const char *after = scan_value(&scanner, here(stream), 0);
+        Scanner scanner;
+        const char *after = scan_into_stream(stream, here(stream), &scanner);
         *length = (size_t)((after ? after : scanner.stopped_at) - here(stream));
         *liberties = scanner.liberties;
         if (scanner.too_deep || *length > JSON_LONGEST_VALUE)
@@ -172,10 +178,9 @@ static bool mend(JsonStream *stream, bool is_member, bool is_cut, size_t *length
     if (!after || (is_cut && !*skip_json_space(after)))
         return false;
     buffer_append(&stream->mended, (char[INPUT_PADDING + 1]){' '}, INPUT_PADDING + 1);
-    Scanner scanner = {.stream = stream};
-    stream->values.count = 0;
+    Scanner scanner;
     *length = (size_t)(after - text);
-    bool ok = scan_value(&scanner, stream->mended.items, 0) != NULL;
+    bool ok = scan_into_stream(stream, stream->mended.items, &scanner) != NULL;
     *liberties = scanner.liberties;
     return ok;
 }
@@ -198,6 +203,38 @@ JsonResult json_read_mending(JsonStream *stream, bool is_member, const JsonValue
     if (is_sound || *mended)
         return consume(stream, length, liberties, value);
     return result == JSON_OK ? json_read(stream, value) : result;
+}
+
+void json_read_batch(JsonStream *stream, JsonBatch *batch) {
+    Scanner scanner = {.values = batch->values};
+    size_t kept = scanner.values.count = 0, items = 0;
+    const char *start = here(stream), *at = start;
+    for (; *at == '{'; items++) {
+        const char *next = scan_container(&scanner, at, 0);
+        if (!next || scanner.liberties || next - at > JSON_LONGEST_VALUE)
+            break;
+        next = skip_json_space(next);
+        if (*next != ',' || *(next = skip_json_space(next + 1)) != '{')
+            break;
+        at = next;
+        kept = scanner.values.count;
+    }
+    scanner.values.count = kept;
+    *batch = (JsonBatch){scanner.values, items, json_offset(stream), batch->text};
+    stream->position += (size_t)(at - start);
+}
+
+void json_read_past_batch(JsonStream *stream, JsonBatch *batch, size_t bytes) {
+    if (bytes_ahead(stream) > json_offset(stream) - batch->offset || stream->input->at_end)
+        return;
+    input_set_aside(stream->input, stream->position, &batch->text);
+    stream->position = 0;
+    look_ahead(stream, MIN(bytes, 4 * stream->input->chunk_size));
+}
+
+void json_batch_free(JsonBatch *batch) {
+    array_free(&batch->values);
+    array_free(&batch->text);
 }
 
 bool json_find_next_object(JsonStream *stream) {

@@ -22,14 +22,24 @@ typedef struct {
     bool escaped;
 } JsonValue;
 
+typedef ARRAY(JsonValue) JsonValues;
+
 typedef struct {
     Input *input;
     size_t position; /* in the input's window */
-    ARRAY(JsonValue) values;
+    JsonValues values;
     Buffer unescaped, mended;
     int64_t liberties;      /* trailing commas, and words such as NaN, that were let through */
     uint64_t first_liberty; /* the offset of the value that held it */
 } JsonStream;
+
+/* Objects that follow one another in an array. */
+typedef struct {
+    JsonValues values;
+    size_t items;
+    uint64_t offset; /* of the first */
+    Buffer text;     /* the window that they point into, once the stream has moved on */
+} JsonBatch;
 
 /* The next byte that is not white space, or JSON_END. */
 int json_peek(JsonStream *stream);
@@ -40,6 +50,13 @@ JsonResult json_read(JsonStream *stream, const JsonValue **value);
 /* Like json_read for an array's item or an object's member, but mends quotes and backslashes that were not
  * escaped, and values that were left out. */
 JsonResult json_read_mending(JsonStream *stream, bool is_member, const JsonValue **value, bool *mended);
+/* Reads on through an array, without more input, for as long as each item is an object that needs no liberty
+ * and is followed by a comma and another. They are valid as long as json_read's value would be. */
+void json_read_batch(JsonStream *stream, JsonBatch *batch);
+/* If that batch took most of the input at hand, gives it its text to keep and reads `bytes` ahead. Either way
+ * it outlives the next json_read_batch. */
+void json_read_past_batch(JsonStream *stream, JsonBatch *batch, size_t bytes);
+void json_batch_free(JsonBatch *batch);
 /* Moves to where `text` next occurs. False if the input ends first. */
 bool json_find_text(JsonStream *stream, const char *text);
 /* After damage: moves to the next `{` that follows `}` or `},`. False if the input ends first. */

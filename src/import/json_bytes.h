@@ -41,6 +41,18 @@ static inline const char *skip_indentation(const char *at) {
     }
 }
 
+/* Passes over digits and points. */
+static inline const char *skip_plain_number(const char *at) {
+    for (;; at += sizeof(__m128i)) {
+        __m128i bytes = load_bytes(at);
+        __m128i digits =
+            _mm_cmpgt_epi8(bytes, _mm_set1_epi8('0' - 1)) & _mm_cmplt_epi8(bytes, _mm_set1_epi8('9' + 1));
+        unsigned plain = (unsigned)_mm_movemask_epi8(digits | _mm_cmpeq_epi8(bytes, _mm_set1_epi8('.')));
+        if (plain != 0xffff)
+            return at + __builtin_ctz(~plain);
+    }
+}
+
 #else
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the lowest bit must be the first byte");
 #define EVERY_BYTE(value) (0x0101010101010101U * (value))
@@ -72,6 +84,12 @@ static inline const char *skip_indentation(const char *at) {
         if (others)
             return at + __builtin_ctzll(others) / 8;
     }
+}
+
+static inline const char *skip_plain_number(const char *at) {
+    while ((*at >= '0' && *at <= '9') || *at == '.')
+        at++;
+    return at;
 }
 #endif
 

@@ -3,6 +3,7 @@
 #include "import/json.h"
 
 #include <ctype.h>
+#include <endian.h>
 
 const JsonValue *json_member(const JsonValue *object, const char *key) {
     if (object && object->type == JSON_OBJECT)
@@ -111,11 +112,26 @@ static bool read_exponent(const char *at, const char *end, int64_t *exponent) {
     return true;
 }
 
+/* The value of the next eight bytes, if all are digits. */
+static bool read_eight_digits(const char *at, uint64_t *value) {
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    word = le64toh(word) ^ 0x3030303030303030U;
+    if ((word | (word + 0x7676767676767676U)) & 0x8080808080808080U)
+        return false;
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ffU;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffffU;
+    *value = (uint32_t)(word * 10000 + (word >> 32));
+    return true;
+}
+
 /* Nearly every number is a few digits with no more decimals than are wanted. */
 static bool read_plain_number(const JsonValue *value, int decimals, int64_t *result) {
     enum { SAFE_DIGITS = 19 }; /* that fit in 64 unsigned bits */
     const char *at = value->text, *end = at + value->length;
     uint64_t size = 0;
+    for (uint64_t eight; end - at >= 8 && read_eight_digits(at, &eight); at += 8)
+        size = size * 100000000 + eight;
     for (; at < end && (unsigned)(*at - '0') < 10; at++)
         size = size * 10 + (unsigned)(*at - '0');
     if (at == value->text || at - value->text + decimals > SAFE_DIGITS || decimals < 0)

@@ -23,6 +23,27 @@ void tile_add(TileBuilder *builder, int64_t start, int64_t end, uint32_t label) 
     }
 }
 
+void tile_add_sorted(TileBuilder *builder, const Interval *events, size_t count) {
+    for (const Interval *next = events, *end = events + count; next < end;) {
+        const Interval *first = next++, *longest = first;
+        int64_t slice = MAX(first->start - builder->start, 0) >> builder->level;
+        int64_t slice_end = builder->start + ((slice + 1) << builder->level);
+        int64_t busy = first->end - first->start, largest = busy;
+        bool is_inside = first->start >= builder->start && first->end < slice_end && slice < TILE_BUCKETS;
+        for (; is_inside && next < end && next->end < slice_end; next++) {
+            int64_t ns = next->end - next->start;
+            busy += ns;
+            longest = ns > largest ? next : longest;
+            largest = MAX(largest, ns);
+        }
+        tile_add(builder, longest->start, longest->end, longest->label);
+        if (is_inside) {
+            builder->slices[slice].busy += busy - largest;
+            builder->slices[slice].events += (uint32_t)(next - first - 1);
+        }
+    }
+}
+
 static uint8_t share_of(int64_t ns, int level) {
     int64_t width = (int64_t)1 << level;
     return (uint8_t)MAX((MIN(ns, width) * FULL_SHARE + width / 2) >> level, 1);

@@ -6,6 +6,11 @@
 enum { TILE_SHIFT = 8, TILE_BUCKETS = 1 << TILE_SHIFT, TILE_MOST_ROWS = 256 };
 
 typedef struct {
+    int64_t start, end;
+    uint32_t label;
+} Interval;
+
+typedef struct {
     int64_t start;
     int level;
     struct {
@@ -26,4 +31,6 @@ static inline int top_level(int64_t duration_ns) {
 void tile_begin(TileBuilder *builder, int level, int64_t position);
 /* Events must not overlap each other. Those outside the tile are ignored. */
 void tile_add(TileBuilder *builder, int64_t start, int64_t end, uint32_t label);
+/* The same for events in order of start, and quicker where many share a slice. */
+void tile_add_sorted(TileBuilder *builder, const Interval *events, size_t count);
 void tile_finish(const TileBuilder *builder, Bucket buckets[TILE_BUCKETS]);

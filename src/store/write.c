@@ -1,3 +1,4 @@
+#include "store/pages.h"
 #include "store/writer.h"
 
 #include <errno.h>
@@ -117,23 +118,55 @@ static void write_tables(Writer *writer) {
     write_words(writer, "source", layer_source_names, SOURCE_COUNT);
 }
 
+/* No journal: a file that is not finished is thrown away. */
+static void begin(Writer *writer, const char *path) {
+    if (!writer->failed)
+        check(writer, open_database(path, SQLITE_OPEN_READWRITE, &writer->database));
+    execute(writer, "PRAGMA journal_mode = OFF; PRAGMA locking_mode = EXCLUSIVE");
+}
+
+static void commit(Writer *writer) {
+    execute(writer, "COMMIT");
+    check(writer, sqlite3_close(writer->database));
+    writer->database = NULL;
+}
+
+/* Returns the event table's root page. */
+static uint32_t create_tables(Writer *writer, const char *path) {
+    begin(writer, path);
+    char *setup = memory_format("PRAGMA page_size = %d; PRAGMA auto_vacuum = NONE; PRAGMA synchronous = OFF;"
+                                "BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d",
+                                STORE_PAGE_SIZE, STORE_APPLICATION_ID, STORE_FORMAT_VERSION);
+    execute(writer, setup);
+    free(setup);
+    execute(writer, profile_schema);
+    sqlite3_stmt *select = writer_prepare(writer, "SELECT rootpage FROM sqlite_master WHERE name = 'event'");
+    uint32_t root = select && sqlite3_step(select) == SQLITE_ROW ? (uint32_t)sqlite3_column_int(select, 0) : 0;
+    check(writer, sqlite3_finalize(select));
+    commit(writer);
+    return root;
+}
+
 bool store_write(const Analysis *analysis, const char *path, const char *name, Error *error) {
     Writer writer = {.analysis = analysis};
-    check(&writer, open_database(path, SQLITE_OPEN_READWRITE, &writer.database));
-    /* No journal: a file that is not finished is thrown away. */
-    char *setup = memory_format("PRAGMA journal_mode = OFF; PRAGMA locking_mode = EXCLUSIVE; BEGIN;"
-                                "PRAGMA application_id = %d; PRAGMA user_version = %d",
-                                STORE_APPLICATION_ID, STORE_FORMAT_VERSION);
-    execute(&writer, setup);
-    free(setup);
-    execute(&writer, profile_schema);
+    Pyramid pyramid = {0};
+    uint32_t root = create_tables(&writer, path);
+    int cause = writer.failed ? 0 : write_event_pages(analysis, path, root, &pyramid);
+    if (cause) {
+        writer.failed = true;
+        error_format(&writer.cause, "%s", strerror(cause));
+    }
+    /* This commit syncs the whole file. */
+    begin(&writer, path);
+    execute(&writer, "BEGIN");
     write_tables(&writer);
-    write_timeline(&writer);
+    write_pyramid(&writer, &pyramid);
+    pyramid_free(&pyramid);
+    write_accounts(&writer);
     write_counters(&writer);
     write_samples(&writer);
     write_idle_causes(&writer);
-    execute(&writer, "COMMIT");
-    check(&writer, sqlite3_close(writer.database));
+    commit(&writer);
     return !writer.failed || error_set(error, "%s: cannot write: %s; free some space or choose another place",
                                        name, writer.cause.message);
 }

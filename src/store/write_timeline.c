@@ -1,22 +1,10 @@
 #include "base/progress.h"
+#include "base/task.h"
 #include "store/encoding.h"
+#include "store/pages.h"
 #include "store/writer.h"
 
-/* Presorted rows, many to a statement, are the quickest way into SQLite. */
-enum { EVENT_COLUMNS = 9, BATCH_ROWS = 64, BLOCK_PIECES = 64, PROGRESS_EVENTS = 1 << 14 };
-
-typedef struct {
-    int64_t start, end;
-    uint32_t label;
-} Interval;
-
-typedef struct {
-    Writer *writer;
-    sqlite3_stmt *insert;
-    uint32_t lane;
-    TileBuilder builder;
-    Buffer blob;
-} PyramidWriter;
+enum { BLOCK_PIECES = 64, PROGRESS_EVENTS = 1 << 14 };
 
 /* Event ids by lane, and so by start within one. */
 static uint32_t *order_by_lane(const Analysis *analysis) {
@@ -35,18 +23,11 @@ static Place place_of(const Analysis *analysis, uint32_t id) {
                        : (Place){analysis->links[id].lane, analysis_event(analysis, id)->start};
 }
 
-static sqlite3_stmt *prepare_event_insert(Writer *writer, size_t rows) {
-    Buffer sql = {0};
-    /* OR FAIL spares each statement a journal of its own. */
-    buffer_append_string(&sql, "INSERT OR FAIL INTO event VALUES (?,?,?,?,?,?,?,?,?)");
-    buffer_repeat(&sql, ",(?,?,?,?,?,?,?,?,?)", (int)rows - 1);
-    sqlite3_stmt *insert = writer_prepare(writer, buffer_text(&sql));
-    array_free(&sql);
-    return insert;
+static int64_t id_or_null(uint32_t id) {
+    return id == NO_ID ? UNKNOWN : (int64_t)id;
 }
 
-static void bind_event(const Analysis *analysis, sqlite3_stmt *insert, int row, uint32_t id, uint32_t tie,
-                       Buffer *blob) {
+static bool add_event(const Analysis *analysis, PageWriter *pages, uint32_t id, uint32_t tie, Buffer *blob) {
     const Event *event = analysis_event(analysis, id);
     const Links *links = &analysis->links[id];
     blob->count = 0;
@@ -57,94 +38,69 @@ static void bind_event(const Analysis *analysis, sqlite3_stmt *insert, int row, 
                            .children_ns = links->children_ns,
                            .work = analysis_gpu_work(analysis, id),
                        });
-    int parameter = row * EVENT_COLUMNS;
-    sqlite3_bind_int64(insert, ++parameter, links->lane);
-    sqlite3_bind_int64(insert, ++parameter, event->start);
-    sqlite3_bind_int64(insert, ++parameter, tie);
-    sqlite3_bind_int64(insert, ++parameter, event->end - event->start);
-    sqlite3_bind_int64(insert, ++parameter, links->label);
-    bind_optional_id(insert, ++parameter, links->call);
-    bind_optional_id(insert, ++parameter, links->iteration);
-    if (event->flags & (FLAG_CORRELATED | FLAG_SEQUENCED))
-        sqlite3_bind_int64(insert, ++parameter, event->correlation);
-    else
-        sqlite3_bind_null(insert, ++parameter);
-    sqlite3_bind_blob(insert, ++parameter, blob->items, (int)blob->count, SQLITE_STATIC);
+    /* In the order of the table's columns. */
+    const int64_t row[] = {
+        links->lane,
+        event->start,
+        tie,
+        event->end - event->start,
+        links->label,
+        id_or_null(links->call),
+        id_or_null(links->iteration),
+        event->flags & (FLAG_CORRELATED | FLAG_SEQUENCED) ? (int64_t)event->correlation : UNKNOWN,
+    };
+    return pages_add_row(pages, row, LENGTH(row), blob);
 }
 
-static void write_events(Writer *writer, const uint32_t *order) {
-    const Analysis *analysis = writer->analysis;
+static void add_events(const Analysis *analysis, PageWriter *pages, const uint32_t *order) {
     size_t count = analysis->trace->events.count;
-    Buffer blobs[BATCH_ROWS] = {0};
-    sqlite3_stmt *insert = NULL;
+    Buffer blob = {0};
     Place previous = {NO_ID, 0};
-    uint32_t tie = 0;
-    for (size_t done = 0; done < count && !writer->failed; done += BATCH_ROWS) {
-        size_t rows = MIN(count - done, BATCH_ROWS);
-        if (!insert || rows < BATCH_ROWS) {
-            sqlite3_finalize(insert);
-            insert = prepare_event_insert(writer, rows);
-        }
-        for (size_t row = 0; row < rows && insert; row++) {
-            Place place = place_of(analysis, order[done + row]);
-            tie = place.lane == previous.lane && place.start == previous.start ? tie + 1 : 0;
-            previous = place;
-            bind_event(analysis, insert, (int)row, order[done + row], tie, &blobs[row]);
-        }
-        writer_step(writer, insert);
+    for (uint32_t done = 0, tie = 0; done < count; done++) {
+        Place place = place_of(analysis, order[done]);
+        tie = place.lane == previous.lane && place.start == previous.start ? tie + 1 : 0;
+        previous = place;
+        if (!add_event(analysis, pages, order[done], tie, &blob))
+            break;
         if (done % PROGRESS_EVENTS == 0)
             progress_report("writing", done, count);
     }
+    array_free(&blob);
+}
+
+typedef struct {
+    const Analysis *analysis;
+    const uint32_t *order;
+    Pyramid *pyramid;
+} PyramidWork;
+
+static void build_pyramid(void *context) {
+    const PyramidWork *work = context;
+    *work->pyramid = pyramid_build(work->analysis, work->order);
+}
+
+int write_event_pages(const Analysis *analysis, const char *path, uint32_t root, Pyramid *pyramid) {
+    uint32_t *order = order_by_lane(analysis);
+    PyramidWork work = {analysis, order, pyramid};
+    Task task;
+    task_start(&task, build_pyramid, &work, analysis->trace->events.count);
+    PageWriter *pages = pages_open(path, root);
+    add_events(analysis, pages, order);
+    int failure = pages_finish(pages);
+    task_wait(&task);
+    free(order);
+    return failure;
+}
+
+void write_pyramid(Writer *writer, const Pyramid *pyramid) {
+    sqlite3_stmt *insert = writer_prepare(writer, "INSERT INTO tile VALUES (?,?,?,?)");
+    array_each (tile, &pyramid->tiles)
+        writer_insert_tile(writer, insert, tile->lane, tile->level, tile->position,
+                           &(Buffer){.items = pyramid->buckets.items + tile->first, .count = tile->size});
     sqlite3_finalize(insert);
-    for (int row = 0; row < BATCH_ROWS; row++)
-        array_free(&blobs[row]);
 }
 
-/* `events` are exactly those that overlap the tile. */
-static void write_tiles(PyramidWriter *pyramid, int level, int64_t position, const Interval *events,
-                        size_t count) {
-    if (count <= TILE_MOST_ROWS || pyramid->writer->failed)
-        return;
-    Bucket buckets[TILE_BUCKETS];
-    tile_begin(&pyramid->builder, level, position);
-    for (size_t i = 0; i < count; i++)
-        tile_add(&pyramid->builder, events[i].start, events[i].end, events[i].label);
-    tile_finish(&pyramid->builder, buckets);
-    pyramid->blob.count = 0;
-    encode_buckets(&pyramid->blob, buckets);
-    writer_insert_tile(pyramid->writer, pyramid->insert, pyramid->lane, level, position, &pyramid->blob);
-    if (!level)
-        return;
-
-    int64_t middle = tile_start(level - 1, 2 * position + 1);
-    size_t left = 0;
-    while (left < count && events[left].start < middle)
-        left++;
-    size_t right = left - (left && events[left - 1].end > middle);
-    write_tiles(pyramid, level - 1, 2 * position, events, left);
-    write_tiles(pyramid, level - 1, 2 * position + 1, events + right, count - right);
-}
-
-static void write_pyramid(Writer *writer, const uint32_t *order) {
-    const Analysis *analysis = writer->analysis;
-    PyramidWriter pyramid = {.writer = writer,
-                             .insert = writer_prepare(writer, "INSERT INTO tile VALUES (?,?,?,?)")};
-
-    ARRAY(Interval) events = {0};
-    for (; pyramid.lane < analysis->lanes.count; pyramid.lane++) {
-        events.count = 0;
-        for (int64_t i = 0; i < analysis->lanes.items[pyramid.lane].events; i++, order++) {
-            const Event *event = analysis_event(analysis, *order);
-            array_push(&events, (Interval){event->start, event->end, analysis->links[*order].label});
-        }
-        write_tiles(&pyramid, top_level(analysis->trace->run.duration_ns), 0, events.items, events.count);
-    }
-    sqlite3_finalize(pyramid.insert);
-    array_free(&pyramid.blob);
-    array_free(&events);
-}
-
-static void write_accounts(Writer *writer) {
+void write_accounts(Writer *writer) {
     sqlite3_stmt *insert = writer_prepare(writer, "INSERT INTO account VALUES (?,?,?)");
     Buffer blob = {0};
     for (uint32_t device = 0; device < writer->analysis->trace->devices.count; device++) {
@@ -161,12 +117,4 @@ static void write_accounts(Writer *writer) {
     }
     sqlite3_finalize(insert);
     array_free(&blob);
-}
-
-void write_timeline(Writer *writer) {
-    uint32_t *order = order_by_lane(writer->analysis);
-    write_events(writer, order);
-    write_pyramid(writer, order);
-    write_accounts(writer);
-    free(order);
 }

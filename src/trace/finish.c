@@ -1,4 +1,5 @@
 /* Turns what the readers added into the order and numbering that analysis relies on. */
+#include "base/sort.h"
 #include "trace/trace.h"
 
 #include <string.h>
@@ -115,30 +116,13 @@ static void settle_counters(Trace *trace) {
     free(used);
 }
 
-static bool precedes(const Event *a, const Event *b) {
+static inline int outer_first_by_track(const void *left, const void *right) {
+    const Event *a = left, *b = right;
     if (a->track != b->track)
-        return a->track < b->track;
+        return COMPARE((int)a->track, (int)b->track);
     if (a->start != b->start)
-        return a->start < b->start;
-    return a->end != b->end ? a->end > b->end : a->kind < b->kind;
-}
-
-/* A stable merge sort. Traces arrive as long sorted runs, which it passes over without copying.
- * `spare` holds count / 2 events. */
-static void sort_events(Event *events, size_t count, Event *spare) {
-    if (count < 2)
-        return;
-    size_t half = count / 2, first = 0;
-    sort_events(events, half, spare);
-    sort_events(events + half, count - half, spare);
-    if (!precedes(&events[half], &events[half - 1]))
-        return;
-    while (!precedes(&events[half], &events[first]))
-        first++;
-    memcpy(spare, events + first, (half - first) * sizeof *events);
-    const Event *left = spare, *left_end = spare + (half - first), *right = events + half;
-    for (Event *out = events + first; left < left_end; out++)
-        *out = right < events + count && precedes(right, left) ? *right++ : *left++;
+        return COMPARE(a->start, b->start);
+    return a->end != b->end ? COMPARE(b->end, a->end) : COMPARE((int)a->kind, (int)b->kind);
 }
 
 static bool move_to_origin(Trace *trace, Error *error) {
@@ -176,9 +160,7 @@ bool trace_finish(Trace *trace, Error *error) {
     number_devices(trace);
     settle_counters(trace);
     cpu_samples_finish(&trace->cpu, trace->run.origin_ns);
-    Event *spare = memory_new(trace->events.count / 2, sizeof *spare);
-    sort_events(trace->events.items, trace->events.count, spare);
-    free(spare);
+    sort_inline(trace->events.items, trace->events.count, sizeof(Event), outer_first_by_track);
     trace->run.events = (int64_t)trace->events.count;
     return true;
 }
