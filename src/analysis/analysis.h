@@ -25,7 +25,7 @@ typedef struct {
     Links *links;
     size_t *track_starts;   /* each track's first event, and then the event count */
     ARRAY(Launch) launches; /* by launch, so those inside a host range are one slice */
-    GpuWork *work_tree; /* see launches.c, for both */
+    GpuWork *work_tree;     /* see launches.c, for both */
     uint32_t *launch_index;
     Pool labels;
     ARRAY(Layer) layers;

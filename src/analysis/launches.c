@@ -146,7 +146,8 @@ Slice launches_during(const Analysis *analysis, uint32_t event) {
     const uint32_t *near = &analysis->launch_index[event / INDEX_STEP];
     size_t low = near[0];
     if (low < near[1])
-        low += count_before(analysis->launches.items + low, near[1] - low, sizeof(Launch), &first_possible, by_launch);
+        low += count_before(analysis->launches.items + low, near[1] - low, sizeof(Launch), &first_possible,
+                            by_launch);
     /* Most slices are short, so gallop before bisecting. */
     size_t first = low, step = 1;
     while (low + step <= analysis->launches.count && launched_during(analysis, low + step - 1, event)) {

@@ -6,7 +6,8 @@ typedef ARRAY(const Scope *) ScopeList;
 
 /* sorted[floor(n * percent / 100)], as in MLPerf LoadGen; UNKNOWN for no values. Sorts them. */
 int64_t percentile(TimeArray *values, int percent);
-/* Quickselect, from `low` to `high` inclusive: leaves nothing larger before `rank`, and nothing smaller after. */
+/* Quickselect, from `low` to `high` inclusive: leaves nothing larger before `rank`, and nothing smaller
+ * after. */
 int64_t select_rank(int64_t *values, ptrdiff_t low, ptrdiff_t high, ptrdiff_t rank);
 
 /* A list for each network or loop. Free the lists and the array. */

@@ -19,8 +19,29 @@ uint64_t hash_bytes(const void *bytes, size_t length) {
     return mix(mix(hash, word), hash >> 32);
 }
 
+static uint64_t word_at(const char *at) {
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    return word;
+}
+
+/* Every event is looked up several times, so this runs two chains at once, and ends on overlapping words. */
+ALWAYS_INLINE uint32_t hash_key(const char *bytes, size_t length) {
+    if (length < 8)
+        return (uint32_t)hash_bytes(bytes, length);
+    uint64_t first = length, second = 1;
+    size_t done = 0;
+    for (; done + 16 < length; done += 16) {
+        first = mix(first, word_at(bytes + done));
+        second = mix(second, word_at(bytes + done + 8));
+    }
+    first = mix(first, word_at(bytes + MIN(done, length - 8)));
+    second = mix(second, word_at(bytes + length - 8));
+    return (uint32_t)(mix(first * 3, second) >> 32);
+}
+
 /* The slot that holds the key, or the free one where it belongs. */
-static uint32_t *find_slot(const Pool *pool, const void *bytes, size_t length, uint32_t hash) {
+ALWAYS_INLINE uint32_t *find_slot(const Pool *pool, const void *bytes, size_t length, uint32_t hash) {
     for (size_t i = hash;; i++) {
         uint32_t *slot = &pool->slots[i & (pool->slot_count - 1)];
         if (!*slot)
@@ -45,7 +66,7 @@ static void grow_slots(Pool *pool) {
 uint32_t pool_intern(Pool *pool, const void *bytes, size_t length) {
     if (pool->entries.count * 2 >= pool->slot_count)
         grow_slots(pool);
-    uint32_t hash = (uint32_t)hash_bytes(bytes, length);
+    uint32_t hash = hash_key(bytes, length);
     uint32_t *slot = find_slot(pool, bytes, length, hash);
     if (!*slot) {
         array_push(&pool->entries,
@@ -58,7 +79,7 @@ uint32_t pool_intern(Pool *pool, const void *bytes, size_t length) {
 uint32_t pool_find(const Pool *pool, const void *bytes, size_t length) {
     if (!pool->slot_count)
         return NO_ID;
-    return *find_slot(pool, bytes, length, (uint32_t)hash_bytes(bytes, length)) - 1;
+    return *find_slot(pool, bytes, length, hash_key(bytes, length)) - 1;
 }
 
 void pool_free(Pool *pool) {

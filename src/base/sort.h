@@ -8,8 +8,8 @@
 #include <string.h>
 
 /* From the back, so that `spare` need only hold the right run. */
-ALWAYS_INLINE void merge_runs(const char *first, char *middle, char *end, size_t size, int (*compare)(const void *, const void *),
-                              char *spare) {
+ALWAYS_INLINE void merge_runs(const char *first, char *middle, char *end, size_t size,
+                              int (*compare)(const void *, const void *), char *spare) {
     while (compare(middle - size, end - size) <= 0)
         end -= size;
     memcpy(spare, middle, (size_t)(end - middle));
@@ -22,7 +22,8 @@ ALWAYS_INLINE void merge_runs(const char *first, char *middle, char *end, size_t
 }
 
 /* Runs merge as the bits of a counter carry, which keeps the work in the cache. */
-ALWAYS_INLINE void sort_inline(void *items, size_t count, size_t size, int (*compare)(const void *, const void *)) {
+ALWAYS_INLINE void sort_inline(void *items, size_t count, size_t size,
+                               int (*compare)(const void *, const void *)) {
     char *base = items, *spare = NULL;
     for (size_t done = 2; done <= count; done++) {
         for (size_t width = 1; done == count ? width < count : !(done & width); width *= 2) {

@@ -16,7 +16,8 @@ static void read_batch(void *context) {
     Chrome *chrome = work->chrome;
     const JsonBatch *batch = work->batch;
     const JsonValue *end = batch->values.items + batch->values.count;
-    for (const JsonValue *item = batch->values.items; item < end && !chrome_is_refused(chrome); item += item->size) {
+    for (const JsonValue *item = batch->values.items; item < end && !chrome_is_refused(chrome);
+         item += item->size) {
         chrome->offset = batch->offset + (uint64_t)(item->text - batch->values.items->text);
         chrome->repaired = false;
         chrome_read_event(chrome, item);

@@ -17,7 +17,8 @@ static const char *stop(Scanner *scanner, const char *at) {
     return NULL;
 }
 
-ALWAYS_INLINE void add_value(Scanner *scanner, const char *text, const char *end, JsonType type, bool escaped) {
+ALWAYS_INLINE void add_value(Scanner *scanner, const char *text, const char *end, JsonType type,
+                             bool escaped) {
     JsonValues *values = &scanner->values;
     if (__builtin_expect(values->count == values->capacity, 0))
         array_reserve(values, values->count + 1);

@@ -16,7 +16,8 @@ enum {
     PAGE_COUNT_OFFSET = 28,                      /* in the file's header */
     RESERVED_OFFSET = 20,                        /* how many bytes at the end of each page are not ours */
     LOCK_PAGE = (1 << 30) / STORE_PAGE_SIZE + 1, /* which SQLite leaves unused */
-    LONGEST_ROW = 5 + MOST_PAGE_COLUMNS * 9 + LONGEST_PAGE_BLOB, /* a cell of up to 1,002 bytes never overflows */
+    LONGEST_ROW =
+        5 + MOST_PAGE_COLUMNS * 9 + LONGEST_PAGE_BLOB, /* a cell of up to 1,002 bytes never overflows */
     MOST_LEVELS = 16,
     PAGES_A_WRITE = 64,
 };
@@ -105,7 +106,8 @@ static void add_cell(PageWriter *pages, int level, uint32_t child, const uint8_t
         page->content += page->last_size;
         page->cells--;
         seal(page, level, be32toh(last_child));
-        add_cell(pages, level + 1, append_page(pages, page), divider + child_size, page->last_size - child_size);
+        add_cell(pages, level + 1, append_page(pages, page), divider + child_size,
+                 page->last_size - child_size);
         page->cells = 0;
         page->content = pages->usable;
     }

@@ -141,7 +141,8 @@ static uint32_t create_tables(Writer *writer, const char *path) {
     free(setup);
     execute(writer, profile_schema);
     sqlite3_stmt *select = writer_prepare(writer, "SELECT rootpage FROM sqlite_master WHERE name = 'event'");
-    uint32_t root = select && sqlite3_step(select) == SQLITE_ROW ? (uint32_t)sqlite3_column_int(select, 0) : 0;
+    uint32_t root =
+        select && sqlite3_step(select) == SQLITE_ROW ? (uint32_t)sqlite3_column_int(select, 0) : 0;
     check(writer, sqlite3_finalize(select));
     commit(writer);
     return root;

@@ -125,6 +125,24 @@ static inline int outer_first_by_track(const void *left, const void *right) {
     return a->end != b->end ? COMPARE(b->end, a->end) : COMPARE((int)a->kind, (int)b->kind);
 }
 
+/* Tracks come interleaved, but each is nearly in order. The copy is gone before the analysis needs as much.
+ */
+static void sort_events(Trace *trace) {
+    size_t *next = memory_new(trace->tracks.count + 1, sizeof *next), count = trace->events.count;
+    array_each (event, &trace->events)
+        next[event->track + 1]++;
+    for (size_t track = 1; track < trace->tracks.count; track++)
+        next[track] += next[track - 1];
+    Event *events = memory_resize(NULL, count, sizeof *events);
+    array_each (event, &trace->events)
+        events[next[event->track]++] = *event;
+    free(next);
+    free(trace->events.items);
+    trace->events.items = events;
+    trace->events.capacity = count;
+    sort_inline(events, count, sizeof *events, outer_first_by_track);
+}
+
 static bool move_to_origin(Trace *trace, Error *error) {
     if (!trace->events.count && !trace->cpu.samples.count)
         return true;
@@ -160,7 +178,7 @@ bool trace_finish(Trace *trace, Error *error) {
     number_devices(trace);
     settle_counters(trace);
     cpu_samples_finish(&trace->cpu, trace->run.origin_ns);
-    sort_inline(trace->events.items, trace->events.count, sizeof(Event), outer_first_by_track);
+    sort_events(trace);
     trace->run.events = (int64_t)trace->events.count;
     return true;
 }
