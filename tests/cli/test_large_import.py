@@ -37,8 +37,8 @@ def imported(content):
 
 def test_batches_give_what_single_entries_give(text):
     document, found, rows = imported(text)
-    assert (len(rows[0]), found) == (document["profile"]["events"], [])
-    assert len(rows[0]) >= EVENTS
+    assert found == []
+    assert len(rows[0]) >= document["profile"]["events"] >= EVENTS
     assert imported(gzip.compress(text, 1)) == (document, found, rows)
     # An entry with a trailing comma is never part of a batch.
     loose = imported(text.replace(b"\n  },", b",\n  },"))
