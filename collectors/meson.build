@@ -108,11 +108,17 @@ endif
 
 # A sanitizer's runtime cannot be loaded into a program that was built without it.
 unsanitized = declare_dependency(compile_args: '-fno-sanitize=all', link_args: '-fno-sanitize=all')
+# An annotation passes through several files, and should not pay for calls between them.
+whole_program_flags = ['-flto', '-fno-plt']
+if not cc.links('int main(void) { return 0; }', args: whole_program_flags, name: 'link-time optimisation')
+  whole_program_flags = []
+endif
+whole_program = declare_dependency(compile_args: whole_program_flags, link_args: whole_program_flags)
 collector = shared_library(
   'dlperf-collector',
   collector_sources,
   include_directories: collector_headers,
-  dependencies: [cuda_headers, unsanitized],
+  dependencies: [cuda_headers, unsanitized, whole_program],
   gnu_symbol_visibility: 'hidden',
   link_args: ['-Wl,-z,nodelete', '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
   link_depends: 'exports.map',

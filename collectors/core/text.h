@@ -3,6 +3,7 @@
 
 #include "dlperf/spool.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 typedef struct {
@@ -15,6 +16,12 @@ static inline uint64_t text_mix(uint64_t hash, uint64_t word) {
     return hash ^ hash >> 32;
 }
 
+static inline uint64_t text_word(const char *bytes) {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
 /* Borrows the bytes up to a NUL or the limit. NULL is the empty text. */
 static inline Text text_within(const char *bytes, size_t limit) {
     size_t length = bytes ? strnlen(bytes, limit < SPOOL_LONGEST_TEXT ? limit : SPOOL_LONGEST_TEXT) : 0;
@@ -23,13 +30,21 @@ static inline Text text_within(const char *bytes, size_t limit) {
         for (size_t i = 0; i < length; i++)
             word = word << 8 | (uint8_t)bytes[i];
     } else {
-        for (size_t i = 0; i + sizeof word < length; i += sizeof word) {
-            memcpy(&word, bytes + i, sizeof word);
-            hash = text_mix(hash, word);
-        }
-        memcpy(&word, bytes + length - sizeof word, sizeof word);
+        for (size_t i = 0; i + sizeof word < length; i += sizeof word)
+            hash = (hash << 7 | hash >> 57) + text_word(bytes + i);
+        word = text_word(bytes + length - sizeof word);
     }
     return (Text){bytes, (uint32_t)length, (uint32_t)(text_mix(text_mix(hash, word), 0))};
+}
+
+/* `bytes` has the text's length. For names of a few words this is much quicker than calling memcmp. */
+static inline bool text_matches(Text text, const char *bytes) {
+    if (text.length < 8)
+        return !memcmp(text.bytes, bytes, text.length);
+    uint64_t difference = text_word(text.bytes + text.length - 8) ^ text_word(bytes + text.length - 8);
+    for (uint32_t i = 0; i + 8 < text.length; i += 8)
+        difference |= text_word(text.bytes + i) ^ text_word(bytes + i);
+    return !difference;
 }
 
 static inline Text text_of(const char *bytes) {

@@ -30,6 +30,7 @@ static void replace_chunk(Writer *writer, SpoolChunk *chunk) {
     writer->capacity = chunk ? chunk->size : 0;
     writer->used = chunk ? sizeof *chunk : 0;
     memset(writer->texts, 0, sizeof writer->texts);
+    memset(writer->hints, 0, sizeof writer->hints);
 }
 
 /* Chunks double in size, so a quiet thread costs one page and a busy one few system calls. */
@@ -118,7 +119,7 @@ SpoolText writer_text(Writer *writer, Text text) {
         if (!*slot)
             break;
         const SpoolRecord *known = (const SpoolRecord *)((char *)writer->chunk + *slot);
-        if (known->name == text.length && !memcmp(known + 1, text.bytes, text.length))
+        if (known->name == text.length && text_matches(text, (const char *)(known + 1)))
             return *slot;
     }
     *slot = writer->used;
@@ -129,12 +130,31 @@ SpoolText writer_text(Writer *writer, Text text) {
     return *slot;
 }
 
+static SpoolText *hint_for(Writer *writer, const char *name) {
+    return &writer->hints[(uint32_t)text_mix(0, (uintptr_t)name) % WRITER_TEXT_SLOTS];
+}
+
+/* CUPTI gives a kernel's long name from the same address each time. The text there may still have changed,
+ * but checking that costs less than measuring and hashing it. */
+static SpoolText hinted_text(Writer *writer, const char *name) {
+    SpoolText hint = name ? *hint_for(writer, name) : 0;
+    return hint && !strcmp((char *)writer->chunk + hint + sizeof(SpoolRecord), name) ? hint : 0;
+}
+
 void writer_append(SpoolKind kind, const void *record, size_t size, const char *name) {
-    Text text = text_of(name);
-    Writer *writer = writer_begin(size + writer_text_size(text));
+    Writer *writer = writer_begin(size);
     if (!writer)
         return;
-    SpoolRecord *added = writer_record(writer, kind, size, text);
+    SpoolText known = hinted_text(writer, name);
+    if (name && !known) {
+        Text text = text_of(name);
+        writer_commit(writer);
+        if (!(writer = writer_begin(size + writer_text_size(text))))
+            return;
+        known = *hint_for(writer, name) = writer_text(writer, text);
+    }
+    SpoolRecord *added = writer_record(writer, kind, size, (Text){0});
+    added->name = known;
     memcpy(added + 1, (const SpoolRecord *)record + 1, size - sizeof *added);
     writer_commit(writer);
 }

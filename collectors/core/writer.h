@@ -24,6 +24,7 @@ typedef struct Writer {
     atomic_bool taken;
     struct Writer *next;
     SpoolText texts[WRITER_TEXT_SLOTS]; /* a cache, by hash, of the texts already in the chunk */
+    SpoolText hints[WRITER_TEXT_SLOTS]; /* and one by the address that a name came from */
 } Writer;
 
 /* Makes room for `size` bytes of records and texts in one chunk. NULL if the event is lost: collection has

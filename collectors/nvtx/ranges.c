@@ -46,7 +46,7 @@ static void record_annotation(SpoolKind kind, const void *domain, Text name, uin
 }
 
 /* Every open range is listed, so that each later pop has its push. */
-static void enter_window(ThreadRanges *thread) {
+__attribute__((noinline)) static void enter_window(ThreadRanges *thread) {
     const OpenRanges *open = &thread->open;
     thread->has_entered_window = true;
     for (const OpenRange *range = open->named; range < open->named + open->count; range++)
@@ -72,7 +72,7 @@ static bool names_iteration(Text name) {
            (name.length >= strlen(pytorch) && !memcmp(name.bytes, pytorch, strlen(pytorch)));
 }
 
-int range_push(const void *domain, Text name) {
+__attribute__((flatten)) int range_push(const void *domain, Text name) {
     ThreadRanges *thread = &this_thread;
     bool begins_iteration = capture_window.limited && !thread->iteration.is_open && names_iteration(name);
     bool counts = begins_iteration && window_iteration_begins();
@@ -96,7 +96,7 @@ static void record_pop(SpoolKind kind, const void *domain, int64_t time) {
     writer_commit(writer);
 }
 
-int range_pop(const void *domain) {
+__attribute__((flatten)) int range_pop(const void *domain) {
     int64_t time = now_ns();
     ThreadRanges *thread = &this_thread;
     bool recording = is_recording(thread);

@@ -7,11 +7,12 @@
 
 #include <errno.h>
 #include <locale.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { LARGEST_RULES_FILE = 1 << 20 };
+enum { LARGEST_RULES_FILE = 1 << 20, OWN_MAPPING_BYTES = 1 << 20 };
 
 char *user_folder(const char *variable, const char *under_home) {
     const char *folder = getenv(variable), *home = getenv("HOME");
@@ -51,6 +52,8 @@ bool load_rules(Rules *rules, const char *path, Error *error) {
 
 bool convert_inputs(const char *const *paths, size_t count, const Rules *rules, const PendingFile *output,
                     Error *error) {
+    /* Left to adapt, glibc keeps large freed arrays in its heap, which adds a third to the peak. */
+    mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
     /* Names must match alike in every locale, and the TUI has adopted the user's by now. */
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), before = uselocale(plain);
     Trace trace;

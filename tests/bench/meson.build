@@ -6,7 +6,7 @@ if has_collector
     'cupti_cost.c',
     collector_decoder_sources,
     include_directories: collector_headers,
-    dependencies: [core, cuda_headers],
+    dependencies: [core, cuda_headers, whole_program],
     build_rpath: ':'.join(cuda_library_dirs),
   )
 endif

@@ -5,17 +5,17 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { PAIRS = 200000, ROUNDS = 9 };
+enum { PAIRS = 100000, ROUNDS = 9 };
 
-static int64_t now_ns(void) {
+static int64_t read_clock(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
 static void read_clock_twice(void) {
-    now_ns();
-    now_ns();
+    read_clock(CLOCK_MONOTONIC);
+    read_clock(CLOCK_MONOTONIC);
 }
 
 static void push_and_pop(void) {
@@ -28,14 +28,15 @@ static int by_value(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static double median_ns(void (*pair)(void)) {
-    double rounds[ROUNDS];
-    for (int round = 0; round < ROUNDS; round++) {
-        int64_t start = now_ns();
-        for (int i = 0; i < PAIRS; i++)
-            pair();
-        rounds[round] = (double)(now_ns() - start) / PAIRS;
-    }
+/* In CPU time, which other programs disturb less. */
+static double cost_ns(void (*pair)(void)) {
+    int64_t start = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    for (int i = 0; i < PAIRS; i++)
+        pair();
+    return (double)(read_clock(CLOCK_THREAD_CPUTIME_ID) - start) / PAIRS;
+}
+
+static double median(double rounds[ROUNDS]) {
     qsort(rounds, ROUNDS, sizeof *rounds, by_value);
     return rounds[ROUNDS / 2];
 }
@@ -46,7 +47,12 @@ int main(int argc, char **argv) {
             push_and_pop();
         return 0;
     }
-    double clock = median_ns(read_clock_twice), pair = median_ns(push_and_pop);
+    double clocks[ROUNDS], pairs[ROUNDS];
+    for (int round = 0; round < ROUNDS; round++) {
+        clocks[round] = cost_ns(read_clock_twice);
+        pairs[round] = cost_ns(push_and_pop);
+    }
+    double clock = median(clocks), pair = median(pairs);
     printf("push and pop: %.1f ns; two clock reads: %.1f ns; ratio %.2f\n", pair, clock, pair / clock);
     return 0;
 }
