@@ -1,6 +1,7 @@
-/* Fills an empty WITHOUT ROWID table from presorted rows by writing its B-tree's pages, which is ten times
- * as quick as INSERT. The layout is SQLite's published and frozen one: https://sqlite.org/fileformat2.html
- * The table must have no index, and the database no auto-vacuum and no open connection. */
+/* Fills an empty WITHOUT ROWID table from presorted rows by writing its B-tree's pages, which is several
+ * times as quick as INSERT. The layout is SQLite's published and frozen one:
+ * https://sqlite.org/fileformat2.html The table must have no index, and the database no auto-vacuum and no
+ * open connection. */
 #pragma once
 
 #include "base/buffer.h"
