@@ -56,10 +56,10 @@ def record_python(folder, *arguments, options=(), env=None):
     return Recorded(path, result.stdout, result.stderr, report(path))
 
 
-def record_and_compare(folder, program, env=None):
+def record_and_compare(folder, *arguments, env=None):
     """Records a program, and checks that it prints just what it does on its own."""
-    alone = run_in(folder, sys.executable, program)
-    recorded = record_python(folder, program, env=env)
+    alone = run_in(folder, sys.executable, *arguments)
+    recorded = record_python(folder, *arguments, env=env)
     assert alone.stdout
     assert recorded.stdout == alone.stdout
     # Frameworks stamp their log lines, so only the warnings can be compared.

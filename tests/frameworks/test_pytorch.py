@@ -1,3 +1,5 @@
+import os
+import re
 from collections import Counter
 
 import pytest
@@ -9,14 +11,20 @@ def calls(rows):
     return {row["name"]: row["calls"] for row in rows}
 
 
+def digested(recorded):
+    return set(re.findall(r"^(\S+) [0-9a-f]{64}$", recorded.stdout, re.MULTILINE))
+
+
 @pytest.fixture(scope="module")
 def resnet(tmp_path_factory):
-    return record_and_compare(tmp_path_factory.mktemp("resnet"), EXAMPLES / "resnet_inference.py")
+    folder = tmp_path_factory.mktemp("resnet")
+    return record_and_compare(folder, PROGRAMS / "digest.py", EXAMPLES / "resnet_inference.py")
 
 
 @pytest.fixture(scope="module")
 def transformer(tmp_path_factory):
-    return record_and_compare(tmp_path_factory.mktemp("transformer"), EXAMPLES / "transformer_training.py")
+    folder = tmp_path_factory.mktemp("transformer")
+    return record_and_compare(folder, PROGRAMS / "digest.py", EXAMPLES / "transformer_training.py")
 
 
 @pytest.fixture(scope="module")
@@ -27,6 +35,12 @@ def features(tmp_path_factory):
 @pytest.fixture(scope="module")
 def training(tmp_path_factory):
     return record_python(tmp_path_factory.mktemp("training"), PROGRAMS / "training.py", options=["--ops"])
+
+
+def test_outputs_weights_and_gradients_were_compared_by_their_bytes(resnet, transformer):
+    """Their fixtures fail if a digest differs from that of the program on its own."""
+    assert {"scores", "model.fc.weight"} <= digested(resnet)
+    assert {"loss", "model.embedding.weight", "model.embedding.weight.grad"} <= digested(transformer)
 
 
 def test_resnet_has_its_own_layer_names_and_call_counts(resnet):
@@ -124,6 +138,10 @@ def test_the_programs_own_profiler_works_and_is_reported(training):
     assert anomalies(training.report)["torch-profiler"] == 1
 
 
+def test_what_a_signal_handler_raises_inside_the_hook_reaches_the_program(training):
+    assert "caught TimeoutError\ncaught RuntimeError\n" in training.stdout
+
+
 def test_a_fault_in_the_hook_is_reported_once_and_the_program_runs_on(training):
     assert "ran on [1.0, 1.0, 1.0]\n" in training.stdout
     fault = by_name(training.report["anomalies"], "kind")["python-hook-failed"]
@@ -170,14 +188,37 @@ def test_recomputing_a_checkpoint_is_backward_work(features):
     assert layers["second"]["backward_cpu_ns"] > 0
 
 
-def test_two_ranks_give_one_profile(tmp_path):
+@pytest.mark.skipif(not os.environ.get("DLPERF_INDUCTOR"), reason="compiles C++; set DLPERF_INDUCTOR=1")
+def test_inductor_compiles_and_computes_the_same(tmp_path):
+    recorded = record_and_compare(tmp_path, PROGRAMS / "digest.py", PROGRAMS / "inductor.py")
+    assert "model.0.weight.grad" in digested(recorded)
+    assert calls(recorded.report["networks"]) == {"Sequential": 3}
+    assert set(anomalies(recorded.report)) == {"compiled-layers", "no-gpu-data"}
+
+
+@pytest.fixture(scope="module")
+def two_ranks(tmp_path_factory):
     launcher = ["-m", "torch.distributed.run", "--nproc-per-node", "2", "--rdzv-backend", "c10d"]
     launcher += ["--rdzv-endpoint", "127.0.0.1:0", "--local-addr", "127.0.0.1"]
-    recorded = record_python(tmp_path, *launcher, PROGRAMS / "two_ranks.py", env={"GLOO_SOCKET_IFNAME": "lo"})
-    assert recorded.query("SELECT rank, count(*) FROM events WHERE name = 'head' GROUP BY 1") == [
-        (0, 3),
-        (1, 3),
-    ]
-    assert calls(recorded.layers("Net").values()) == {"Net": 6, "hidden": 6, "head": 6}
-    assert recorded.layers("Net")["hidden"]["backward_cpu_ns"] > 0
-    assert sorted(row["rank"] for row in recorded.report["ranks"]) == [0, 1]
+    folder = tmp_path_factory.mktemp("ranks")
+    return record_python(folder, *launcher, PROGRAMS / "two_ranks.py", env={"GLOO_SOCKET_IFNAME": "lo"})
+
+
+def test_two_ranks_give_one_profile(two_ranks):
+    heads = two_ranks.query("SELECT rank, count(*) FROM events WHERE name = 'head' GROUP BY 1")
+    assert heads == [(0, 12), (1, 12)]
+    assert [row["rank"] for row in two_ranks.report["ranks"]] == [0, 1]
+    assert "python-hook-failed" not in anomalies(two_ranks.report)
+
+
+@pytest.mark.parametrize("network", ["Replicated", "Sharded", "Flat", "FlatWithViews"])
+def test_a_wrapped_model_keeps_its_names_and_whole_parameter_counts(two_ranks, network):
+    layers = two_ranks.layers(network)
+    assert {name: (row["type"], row["calls"], row["parameters"]) for name, row in layers.items()} == {
+        network: (network, 6, 44),
+        "first": ("Linear", 6, 20),
+        "block": ("Block", 6, 20),
+        "block.linear": ("Linear", 6, 20),
+        "head": ("Linear", 6, 20),
+    }
+    assert all(layers[name]["backward_cpu_ns"] for name in ("first", "block.linear", "head"))

@@ -92,8 +92,9 @@ def install(torch: Any) -> None:
                 handles.clear()
         except Exception as error:
             spool.fault(error)
-        spool.push(ANNOTATIONS, b"torch.autograd.backward")
         try:
+            end_backward()  # of a node that starts a pass of its own, which its range must not cross
+            spool.push(ANNOTATIONS, b"torch.autograd.backward")
             return original(outputs, *args, **kwargs)
         finally:
             end_backward()  # of a node that raised

@@ -8,30 +8,34 @@ from types import FrameType
 from typing import Any
 
 from . import spool
+from .wrappers import class_name, flattened_parameters, is_flat, wrapped
 
 MOST_NAMES = 64  # of one layer, so that ever-changing shapes cost no memory
 
-# Classes that only wrap a model, and where they keep it. They take its place and its name.
-WRAPPERS = {
-    "OptimizedModule": "_orig_mod",
-    "DistributedDataParallel": "module",
-    "DataParallel": "module",
-    "FullyShardedDataParallel": "_fsdp_wrapped_module",
-    "CheckpointWrapper": "_checkpoint_wrapped_module",
-}
-
 
 class Layer:
-    __slots__ = ("backward", "fuses", "names", "network", "parameters", "path", "strangers", "type", "watch")
+    __slots__ = (
+        "backward",
+        "flattened",
+        "fuses",
+        "names",
+        "network",
+        "parameters",
+        "path",
+        "strangers",
+        "type",
+        "watch",
+    )
 
     def __init__(self, module: Any, path: str) -> None:
         self.type = type_of(module)
         self.path = path  # empty for a root
         self.parameters: int | None = None
+        self.flattened: dict[str, tuple[Any, int]] = {}  # its parameters that FSDP holds: key and size
         self.names: dict[Any, bytes] = {}  # by input shapes
         self.network = ""  # the one that `backward` names
         self.backward = b""
-        self.fuses = type(module).__name__ == "TransformerEncoderLayer"
+        self.fuses = self.type == "TransformerEncoderLayer"
         self.strangers: dict[type, Layer] = {}  # modules that it calls but does not hold, by class
         self.watch: list[Any] = []  # weak references to its module, after any wrappers around that
 
@@ -63,19 +67,13 @@ def children(module: Any) -> list[tuple[str, Any]]:
     return [(name, child) for name, child in list(held.items()) if child is not None] if held else []
 
 
-def wrapped(module: Any) -> Any:
-    """The model inside a wrapper, or None."""
-    attribute = WRAPPERS.get(type(module).__name__)
-    return attribute and dict(children(module)).get(attribute)
-
-
 def type_of(module: Any) -> str:
     inner = wrapped(module)
     if inner is not None:
         return type_of(inner)
     if is_script(module):
         return str(module.original_name)
-    return type(module).__name__
+    return class_name(module)
 
 
 def is_script(module: Any) -> bool:
@@ -85,13 +83,16 @@ def is_script(module: Any) -> bool:
 def count_parameters(module: Any) -> int | None:
     """With those of its submodules, each once. None while a lazy module has yet to make its own."""
     unmade = sys.modules["torch"].nn.parameter.UninitializedParameter
-    sizes, seen, pending = {}, {id(module)}, [module]
+    sizes: dict[Any, int] = {}
+    seen, pending = {id(module)}, [module]
     while pending:
         holder = pending.pop()
-        for _, parameter in list(holder._parameters.items()):
+        flattened = known[id(holder)].flattened if id(holder) in known else {}
+        sizes.update(flattened.values())
+        for name, parameter in list(holder._parameters.items()):
             if isinstance(parameter, unmade):
                 return None
-            if parameter is not None:
+            if parameter is not None and name not in flattened and not is_flat(parameter):
                 sizes[id(parameter)] = int(parameter.numel())
         for _, child in children(holder):
             if id(child) not in seen:
@@ -119,16 +120,20 @@ def explain_fusion() -> None:
 
 def register(module: Any, path: str, seen: set[int]) -> Layer:
     """Names a module and all that it holds. One that is held twice keeps its first path."""
-    layer = Layer(module, path)
+    layer, flattened = Layer(module, path), []
     while module is not None:
         key = id(module)
         seen.add(key)
         known[key] = layer
         layer.watch.append(weakref.ref(module, lambda _, key=key, pop=known.pop: pop(key, None)))  # type: ignore[misc]
+        flattened += list(flattened_parameters(module))
         holder, module = module, wrapped(module)
     for name, child in [] if is_script(holder) else children(holder):
         if id(child) not in seen:
             register(child, f"{path}.{name}" if path else name, seen)
+    for owner, name, tie, size in flattened:
+        if id(owner) in known:
+            known[id(owner)].flattened[name] = (tie, size)
     return layer
 
 

@@ -13,6 +13,7 @@ foreach module : [
   'spool',
   'steps',
   'threads',
+  'wrappers',
 ]
   configure_file(
     input: module + '.py',

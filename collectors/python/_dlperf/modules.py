@@ -99,8 +99,6 @@ def install(torch: Any) -> None:
                 if makes_nodes := is_grad_enabled():
                     state.sequence.append(next_node())
                     state.owners.append(layer.backward)
-                state.layer = state.last_entered = layer
-                begin_module(name)
             else:
                 layer = None
         except Exception as error:
@@ -108,17 +106,22 @@ def install(torch: Any) -> None:
             layer = None
         if layer is None:
             return original(self, *args, **kwargs)
+        # A signal's handler, which may raise, runs only after a call or as a function starts. So the state
+        # changes before the first call of each block.
         try:
+            state.layer = state.last_entered = layer
+            begin_module(name)
             if only_dispatches and self._compiled_call_impl is None:
                 return self._call_impl(*args, **kwargs)
             return original(self, *args, **kwargs)
         finally:
-            end_module()
             state.layer = caller
+            end_module()
             if makes_nodes:
                 state.sequence.append(next_node())
                 state.owners.append(caller.backward if caller else NO_LAYER)
             elif layer.fuses and state.last_entered is layer and not outermost_only:
                 layers.explain_fusion()
 
+    call.__qualname__ = "Module.__call__"  # by which pickle and cloudpickle look it up
     torch.nn.Module.__call__ = call

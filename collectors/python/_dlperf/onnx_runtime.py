@@ -146,8 +146,8 @@ def wrap_run(original: Callable[..., Any]) -> Callable[..., Any]:
             spool.fault(error)
         if not spool.recording:
             return original(self, *args, **kwargs)
-        spool.push(ONNX_RUNTIME, names[self])
         try:
+            spool.push(ONNX_RUNTIME, names[self])
             return original(self, *args, **kwargs)
         finally:
             spool.pop(ONNX_RUNTIME)

@@ -54,8 +54,23 @@ def note(kind: str, message: str) -> None:
         _note(encode(f"{kind} {message}"))
 
 
+def is_from_signal_handler(error: Exception) -> bool:
+    """A handler is called from whatever frame is running, and is given that frame."""
+    interrupted: object = None
+    step = error.__traceback__
+    while step:
+        for value in list(step.tb_frame.f_locals.values()) if interrupted else []:
+            if value is interrupted or (type(value) is tuple and value and value[-1] is interrupted):
+                return True
+        interrupted, step = step.tb_frame, step.tb_next
+    return False
+
+
 def fault(error: Exception) -> None:
+    """Stops the hook, unless the error is the program's own, such as a timeout's."""
     global recording
+    if not isinstance(error, RecursionError) and is_from_signal_handler(error):
+        raise error
     recording = False
     try:
         frame, line = list(traceback.walk_tb(error.__traceback__))[-1]

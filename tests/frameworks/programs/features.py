@@ -96,6 +96,7 @@ def pickling():
     model = Block()
     model(X)
     print(sorted(vars(model)), len(pickle.dumps(model)))
+    print(pickle.loads(pickle.dumps(nn.Module.__call__)) is nn.Module.__call__)
     file = io.BytesIO()
     torch.save(model, file)
     file.seek(0)

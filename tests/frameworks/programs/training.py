@@ -1,4 +1,6 @@
-"""Two epochs of two optimizers with validation, then torch.profiler, then a fault inside the hook."""
+"""Two epochs of two optimizers with validation, then torch.profiler, then signals and a fault in the hook."""
+
+import signal
 
 import torch
 from torch import nn
@@ -30,6 +32,21 @@ class Uncountable(nn.Parameter):
         raise ValueError("no count")
 
 
+class Alarming(nn.Parameter):
+    """Only the hook counts parameters, so the signal comes while it runs."""
+
+    def numel(self):
+        signal.raise_signal(signal.SIGALRM)
+
+
+def time_out(number, frame):
+    raise TimeoutError
+
+
+def give_up(*_):
+    raise RuntimeError
+
+
 model = Net()
 optimizers = [torch.optim.SGD(part.parameters(), lr=0.01) for part in (model.project, model.conv)]
 loader = DataLoader(torch.ones(3, 2, 4))
@@ -45,6 +62,15 @@ for _ in range(2):
 with torch.profiler.profile() as profiler:
     torch.ones(2).neg()
 print("profiled", "aten::neg" in {event.name for event in profiler.events()})
+
+for handler in (time_out, give_up):
+    signal.signal(signal.SIGALRM, handler)
+    alarming = nn.Linear(1, 1)
+    alarming.bias = Alarming(torch.ones(1))
+    try:
+        alarming(torch.zeros(1))
+    except (TimeoutError, RuntimeError) as error:
+        print("caught", type(error).__name__)
 
 faulty = nn.Linear(1, 1)
 faulty.bias = Uncountable(torch.ones(1))
