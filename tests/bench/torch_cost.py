@@ -74,11 +74,18 @@ def measure(output):
 
 
 def module_times(trace):
-    """torch.profiler's nanoseconds in each class of module; it names one "nn.Module: Conv2d_3"."""
+    """torch.profiler's nanoseconds in each class of module; it names one "nn.Module: Conv2d_3".
+
+    That event is the frame of Module.__call__, which here is the hook's, slowed many times over by the
+    profiler's tracing of each call in it. The module's own work is the _call_impl frame directly inside.
+    """
+    frames = [e for e in json.loads(trace.read_text())["traceEvents"] if e.get("cat") == "python_function"]
+    names = {frame["args"]["Python id"]: frame["name"] for frame in frames}
     times = Counter()
-    for event in json.loads(trace.read_text())["traceEvents"]:
-        if event.get("name", "").startswith("nn.Module: "):
-            times[event["name"].removeprefix("nn.Module: ").rpartition("_")[0]] += event["dur"] * 1e3
+    for frame in frames:
+        caller = names.get(frame["args"].get("Python parent id"), "")
+        if caller.startswith("nn.Module: ") and frame["name"].endswith(": _call_impl"):
+            times[caller.removeprefix("nn.Module: ").rpartition("_")[0]] += frame["dur"] * 1e3
     return times
 
 
