@@ -1,5 +1,6 @@
 /* The machine, processes, threads and GPUs of an Nsight Systems export. */
 #include "base/text.h"
+#include "base/units.h"
 #include "import/nsight.h"
 
 #include <string.h>
@@ -135,6 +136,24 @@ static void name_processes(Nsight *nsight) {
             process->rank = column_integer(row, 1, UNKNOWN);
 }
 
+/* Exports without MPI_RANKS have the rank only as the name that Nsight gives a thread, through NVTX. */
+static void rank_by_thread_names(Nsight *nsight) {
+    Database *database = &nsight->database;
+    sqlite3_stmt *row = database_select(database, "NVTX_EVENTS", "globalTid text textId",
+                                        "WHERE eventType = 39 /* a thread's name */");
+    while (database_next_row(database, row)) {
+        const char *name = column_text(row, 1);
+        if (!*name)
+            name =
+                trace_text(nsight->trace, nsight_string(nsight, column_integer(row, 2, UNKNOWN), NAME_AS_IS));
+        const char *number = text_after(name, "MPI Rank ");
+        Process *process = known_process(nsight, column_integer(row, 0, -1));
+        int64_t rank;
+        if (process && process->rank == UNKNOWN && number && parse_integer(number, &rank) && rank >= 0)
+            process->rank = rank;
+    }
+}
+
 static void name_threads(Nsight *nsight) {
     sqlite3_stmt *row = database_select(&nsight->database, "ThreadNames", "globalTid nameId", "");
     while (database_next_row(&nsight->database, row)) {
@@ -168,6 +187,7 @@ static void restore_ordinals(Nsight *nsight) {
 
 void nsight_read_names(Nsight *nsight) {
     name_processes(nsight);
+    rank_by_thread_names(nsight);
     name_threads(nsight);
     name_streams(nsight);
     restore_ordinals(nsight);

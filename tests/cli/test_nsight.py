@@ -236,3 +236,13 @@ def test_an_interrupted_export_leaves_nothing():
         process.terminate()
         assert process.wait(120) == -signal.SIGTERM
     assert not temporary_files()
+
+
+def test_an_export_without_a_table_of_ranks_has_them_as_thread_names():
+    export = Export()
+    export.nvtx("MPI Rank 3", 0, None, 10, eventType=39)
+    export.nvtx(None, 0, None, 11, eventType=39, textId=export.string("MPI Rank 12"))
+    export.nvtx("MPI Rank helper", 0, None, 12, eventType=39)
+    for pid in (10, 11, 12):
+        export.nvtx("work", 0, 50, pid)
+    assert [row["rank"] for row in report(export.write())["ranks"]] == [3, 12]
