@@ -6,7 +6,7 @@ from pathlib import Path
 from kineto import US
 from support import dlperf
 
-CODE, FRAME, THREAD, SAMPLE, COUNTER, CONCURRENCY = range(1, 7)
+CODE, FRAME, THREAD, SAMPLE, COUNTER, CONCURRENCY, RANK = range(1, 8)
 NATIVE, PYTHON = 0, 1
 CPU_USE, RESIDENT, READ_RATE, WRITE_RATE = range(6, 10)
 NO_CALLER = 0xFFFFFFFF
@@ -60,6 +60,10 @@ class Samples:
         thread = self.thread(tid)
         for time, amount in steps.items():
             self.add(COUNTER, thread, amount, time * US, kind)
+        return self
+
+    def rank(self, rank, pid):
+        self.add(RANK, self.thread(pid, pid), rank)
         return self
 
     def concurrency(self, threads, length, at):

@@ -46,11 +46,11 @@ def training_steps(count=1, modules=True):
     return trace
 
 
-def rank_trace(rank, ahead=0, first_step=0, host=None, collective="ncclAllReduce"):
+def rank_trace(rank, ahead=0, first_step=0, host=None, collective="ncclAllReduce", unevenness=300):
     """Rank 1 computes 100 µs longer in each step, and both leave its collective within 1 µs."""
     trace = Trace(distributedInfo={"rank": rank}, **({"host_name": host} if host else {}))
     for step in range(first_step, first_step + 8):
-        at = EPOCH + ahead + 1000 * step + random.Random(step).randrange(300)
+        at = EPOCH + ahead + 1000 * step + random.Random(step).randrange(unevenness)
         computed, end = at + 110 + 100 * rank, at + 400 + rank * (step % 2)
         trace.range(f"ProfilerStep#{step}", at, at + 500 + rank).launch(at + 1, "gemm", at + 10, computed)
         if collective.startswith("gloo"):

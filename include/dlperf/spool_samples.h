@@ -29,6 +29,7 @@ typedef enum {
     ENTRY_SAMPLE,      /* the values of the rest are times */
     ENTRY_COUNTER,     /* holds from that time on */
     ENTRY_CONCURRENCY, /* of the tick that ends at that time */
+    ENTRY_RANK,        /* its amount is the rank of the thread's process */
 } SpoolEntryKind;
 
 typedef struct {

@@ -1,6 +1,8 @@
 #include "analysis/clocks.h"
 
 #include "analysis/clock_match.h"
+#include "base/text.h"
+#include "base/units.h"
 
 /* An offset within this many spreads could be the collectives' own unevenness, and is left alone. */
 enum { SURE_SPREADS = 3 };
@@ -13,29 +15,33 @@ typedef struct {
     int64_t shift_ns, error_ns;
 } Machine;
 
+/* The numbers of the steps that PyTorch's profiler recorded. `end` is 0 without any. */
+typedef struct {
+    int64_t first, end;
+} Steps;
+
 typedef struct {
     Trace *trace;
     ARRAY(Machine) machines;
     uint32_t *machine_of;     /* by process */
     Collectives *collectives; /* by process */
+    Steps *steps;             /* by process */
 } Aligner;
 
 static void find_machines(Aligner *aligner) {
     const Trace *trace = aligner->trace;
-    bool *has_track = memory_new(trace->processes.count, sizeof *has_track);
-    array_each (track, &trace->tracks)
-        has_track[track->process] = true;
+    bool *used = trace_used_processes(trace);
     Pool keys = {0};
     for (uint32_t id = 0; id < trace->processes.count; id++) {
         const Process *process = &trace->processes.items[id];
         const uint32_t key[] = {process->host, process->host ? 0 : process->input};
-        aligner->machine_of[id] = has_track[id] ? pool_intern(&keys, key, sizeof key) : NO_ID;
+        aligner->machine_of[id] = used[id] ? pool_intern(&keys, key, sizeof key) : NO_ID;
         if (aligner->machine_of[id] == aligner->machines.count)
             array_push(&aligner->machines,
                        (Machine){.witness = NO_ID, .first = INT64_MAX, .last = INT64_MIN});
     }
     pool_free(&keys);
-    free(has_track);
+    free(used);
 }
 
 /* On the host, only a call that waits for its peers says anything. */
@@ -50,6 +56,21 @@ static bool is_collective(const Trace *trace, const Rules *rules, const Event *e
         *verdict = rules_match(rules, rule, trace_text(trace, event->name)) ? YES : ASKED;
     }
     return *verdict == YES;
+}
+
+static void note_step(Steps *steps, const char *name) {
+    const char *text = text_after(name, "ProfilerStep#");
+    int64_t number;
+    if (text && parse_integer(text, &number) && number >= 0 && number < INT64_MAX)
+        *steps = (Steps){steps->end ? MIN(steps->first, number) : number, MAX(steps->end, number + 1)};
+}
+
+static StepsRecorded compare_steps(Steps a, Steps b) {
+    if (!a.end || !b.end)
+        return STEPS_UNKNOWN;
+    if (a.end <= b.first || b.end <= a.first)
+        return STEPS_APART;
+    return a.first == b.first && a.end == b.end ? STEPS_SAME : STEPS_UNKNOWN;
 }
 
 static bool is_better_witness(const Aligner *aligner, uint32_t process, uint32_t best) {
@@ -69,6 +90,8 @@ static void gather_evidence(Aligner *aligner, const Rules *rules) {
         Machine *machine = &aligner->machines.items[aligner->machine_of[process]];
         machine->first = MIN(machine->first, event->start);
         machine->last = MAX(machine->last, event->end);
+        if (event->kind == EVENT_RANGE)
+            note_step(&aligner->steps[process], trace_text(trace, event->name));
         if (is_collective(trace, rules, event, verdicts))
             array_push(&aligner->collectives[process], (Collective){event->end, event->name});
     }
@@ -78,14 +101,15 @@ static void gather_evidence(Aligner *aligner, const Rules *rules) {
         if (aligner->machine_of[process] == NO_ID)
             continue;
         Machine *machine = &aligner->machines.items[aligner->machine_of[process]];
-        if (machine->first <= machine->last && is_better_witness(aligner, process, machine->witness))
+        if (is_better_witness(aligner, process, machine->witness))
             machine->witness = process;
     }
 }
 
 static void compare_with(Aligner *aligner, const Machine *reference, Machine *machine) {
     const Collectives *ours = &aligner->collectives[reference->witness];
-    ClockMatch match = match_clocks(ours, &aligner->collectives[machine->witness]);
+    StepsRecorded steps = compare_steps(aligner->steps[reference->witness], aligner->steps[machine->witness]);
+    ClockMatch match = match_clocks(ours, &aligner->collectives[machine->witness], steps);
     int64_t first, last;
     if (!match.pairs || __builtin_sub_overflow(machine->first, match.offset_ns, &first) ||
         __builtin_sub_overflow(machine->last, match.offset_ns, &last)) {
@@ -104,7 +128,8 @@ static void compare_with(Aligner *aligner, const Machine *reference, Machine *ma
 }
 
 static int64_t shift_of_track(const Aligner *aligner, uint32_t track) {
-    return aligner->machines.items[aligner->machine_of[aligner->trace->tracks.items[track].process]].shift_ns;
+    uint32_t machine = aligner->machine_of[aligner->trace->tracks.items[track].process];
+    return machine == NO_ID ? 0 : aligner->machines.items[machine].shift_ns;
 }
 
 static int64_t shift_of_sampled_thread(const Aligner *aligner, uint32_t thread) {
@@ -172,11 +197,10 @@ static void apply_shifts(const Aligner *aligner) {
 static void align_machines(Aligner *aligner) {
     Machine *reference = NULL;
     array_each (machine, &aligner->machines)
-        if (machine->witness != NO_ID &&
-            (!reference || is_better_witness(aligner, machine->witness, reference->witness)))
+        if (!reference || is_better_witness(aligner, machine->witness, reference->witness))
             reference = machine;
     array_each (machine, &aligner->machines)
-        if (reference && machine != reference && machine->witness != NO_ID)
+        if (reference && machine != reference)
             compare_with(aligner, reference, machine);
     apply_shifts(aligner);
 }
@@ -186,6 +210,7 @@ void align_clocks(Trace *trace, const Rules *rules) {
         .trace = trace,
         .machine_of = memory_new(trace->processes.count, sizeof *aligner.machine_of),
         .collectives = memory_new(trace->processes.count, sizeof *aligner.collectives),
+        .steps = memory_new(trace->processes.count, sizeof *aligner.steps),
     };
     find_machines(&aligner);
     if (aligner.machines.count > 1) {
@@ -195,6 +220,7 @@ void align_clocks(Trace *trace, const Rules *rules) {
     for (size_t process = 0; process < trace->processes.count; process++)
         array_free(&aligner.collectives[process]);
     free(aligner.collectives);
+    free(aligner.steps);
     free(aligner.machine_of);
     array_free(&aligner.machines);
 }

@@ -81,6 +81,8 @@ static bool survey_entry(SampleReader *reader, const SpoolEntry *entry) {
     case ENTRY_COUNTER:
         return entry->thread < reader->threads.count && entry->variety >= COUNTER_CPU_USE &&
                entry->variety < COUNTER_KIND_COUNT;
+    case ENTRY_RANK:
+        return entry->thread < reader->threads.count && entry->amount >= 0 && entry->amount <= INT32_MAX;
     default:
         return entry->kind != 0;
     }
@@ -113,12 +115,27 @@ static uint32_t counter_of(SampleReader *reader, LoggedThread *thread, int index
     return thread->counters[index];
 }
 
+/* A process that never loaded the collector is known only from here. */
+static void take_rank(SampleReader *reader, const SampledThread *thread, int64_t rank) {
+    Trace *trace = reader->trace;
+    array_each (process, &trace->processes)
+        if (process->input == trace->input && thread_is_of(thread, process) && process->rank != UNKNOWN)
+            return;
+    uint32_t id = trace_add_process(trace, thread->pid);
+    Process *process = &trace->processes.items[id];
+    process->name = thread->name;
+    process->host = thread->host;
+    process->rank = rank;
+}
+
 static void take_entry(SampleReader *reader, const SpoolEntry *entry) {
     CpuSamples *cpu = &reader->trace->cpu;
     bool is_inside = in_window(reader, entry->value);
     int64_t time = is_inside ? entry->value + reader->to_wall_clock : 0;
     if (entry->kind == ENTRY_CONCURRENCY && is_inside)
         cpu_samples_add_concurrency(cpu, (Concurrency){entry->threads_running, entry->amount});
+    if (entry->kind == ENTRY_RANK && entry->thread < reader->threads.count)
+        take_rank(reader, &reader->threads.items[entry->thread].thread, entry->amount);
     if ((entry->kind != ENTRY_SAMPLE && entry->kind != ENTRY_COUNTER) ||
         entry->thread >= reader->threads.count)
         return;

@@ -1,23 +1,51 @@
 #include "record/launcher.h"
 
 #include "base/buffer.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "dlperf/spool.h"
 
 #include <inttypes.h>
 #include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+/* The first that holds a rank counts. */
+static const char *const rank_variables[] = {SPOOL_RANK_VARIABLES};
+
+static int64_t as_rank(const char *text) {
+    int64_t rank;
+    return text && parse_integer(text, &rank) && rank >= 0 && rank <= INT32_MAX ? rank : -1;
+}
+
 int64_t launcher_rank(void) {
-    static const char *const variables[] = {SPOOL_RANK_VARIABLES};
-    for (size_t i = 0; i < LENGTH(variables); i++) {
-        const char *text = getenv(variables[i]);
-        int64_t rank;
-        if (text && parse_integer(text, &rank) && rank >= 0 && rank <= INT32_MAX)
-            return rank;
+    int64_t rank = -1;
+    for (size_t i = 0; i < LENGTH(rank_variables) && rank < 0; i++)
+        rank = as_rank(getenv(rank_variables[i]));
+    return rank;
+}
+
+int64_t launcher_rank_of(uint32_t pid) {
+    char *path = memory_format("/proc/%" PRIu32 "/environ", pid), *entry = NULL;
+    FILE *file = fopen(path, "re");
+    free(path);
+    if (!file)
+        return -1;
+    int64_t rank = -1;
+    size_t room = 0, best = LENGTH(rank_variables);
+    while (getdelim(&entry, &room, '\0', file) > 0) {
+        for (size_t i = 0; i < best; i++) {
+            const char *rest = text_after(entry, rank_variables[i]);
+            if (rest && *rest == '=' && as_rank(rest + 1) >= 0) {
+                rank = as_rank(rest + 1);
+                best = i;
+            }
+        }
     }
-    return -1;
+    free(entry);
+    fclose(file);
+    return rank;
 }
 
 char *launcher_expand(const char *pattern, Error *error) {

@@ -7,6 +7,8 @@
 
 /* -1 if no launcher gave this process one. */
 int64_t launcher_rank(void);
+/* The same for a process of the workload, by the environment that it was started with. */
+int64_t launcher_rank_of(uint32_t pid);
 /* Fills in %h (the host), %r (the rank, or 0 without one) and %%. NULL for any other use of %. */
 char *launcher_expand(const char *pattern, Error *error);
 /* Whether other ranks would save under the same name, and replace each other's profile. */

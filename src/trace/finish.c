@@ -28,10 +28,28 @@ static void drop_unused_tracks(Trace *trace) {
     free(used);
 }
 
-static void drop_unused_processes(Trace *trace) {
+bool *trace_used_processes(const Trace *trace) {
+    const Process *processes = trace->processes.items;
     bool *used = memory_new(trace->processes.count, sizeof *used);
-    array_each (track, &trace->tracks)
-        used[track->process] = used[trace->processes.items[track->process].id_space] = true;
+    array_each (event, &trace->events)
+        used[trace->tracks.items[event->track].process] = true;
+    Pool sampled = {0};
+    array_each (thread, &trace->cpu.threads) {
+        const int64_t key[] = {thread->pid, thread->host};
+        pool_intern(&sampled, key, sizeof key);
+    }
+    for (size_t id = 0; id < trace->processes.count; id++) {
+        const int64_t key[] = {processes[id].pid, processes[id].host};
+        used[id] |= processes[id].rank != UNKNOWN && pool_find(&sampled, key, sizeof key) != NO_ID;
+    }
+    pool_free(&sampled);
+    return used;
+}
+
+static void drop_unused_processes(Trace *trace) {
+    bool *used = trace_used_processes(trace);
+    for (size_t id = 0; id < trace->processes.count; id++)
+        used[trace->processes.items[id].id_space] |= used[id];
     uint32_t *ids = keep_used(trace->processes.items, &trace->processes.count, sizeof(Process), used);
     array_each (track, &trace->tracks)
         track->process = ids[track->process];

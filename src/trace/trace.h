@@ -106,3 +106,5 @@ void trace_anomaly(Trace *trace, const char *kind, int64_t count, const char *fo
 
 /* Also drops the processes, devices and tracks that have no events. */
 bool trace_finish(Trace *trace, Error *error);
+/* By process, whether it has events or is a rank with CPU samples. The caller frees it. */
+bool *trace_used_processes(const Trace *trace);

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from kineto import US
 from recording import CUDA_WORKLOAD, STAND_IN_CUPTI, needs_collector, record
+from samples import Samples
 from support import PROGRAM, SYNTHETIC, anomalies, dlperf, error_line, report
 from training_traces import EPOCH, rank_trace, training_steps
 
@@ -82,6 +83,32 @@ def test_clocks_with_nothing_to_compare_are_called_unchecked():
     assert "unchecked" in said
     assert clocks(document)[1] == ("unchecked", 0, None)
     assert anomalies(document) == {"clocks-unchecked": 1}
+
+
+@pytest.mark.parametrize("first_step", [5, 8, 100])
+def test_ranks_that_recorded_different_steps_are_not_moved_onto_each_other(first_step):
+    _, document = merge(rank_trace(0, host="a"), rank_trace(1, first_step=first_step, host="b"))
+    assert clocks(document)[1] == ("unchecked", 0, None)
+    assert ("ranks-apart" in anomalies(document)) == (first_step >= 8)
+
+
+@pytest.mark.parametrize("ahead", [2_300, 37_000_000])
+def test_step_numbers_match_steps_that_are_all_alike(ahead):
+    _, document = merge(rank_trace(0, host="a", unevenness=1), rank_trace(1, ahead, host="b", unevenness=1))
+    assert clocks(document)[1] == ("matched", -(ahead + 1) * US, US)
+
+
+def test_a_rank_with_only_cpu_samples_is_a_rank():
+    samples = Samples().sample("launch:1", [5]).sample("solve:1", [10, 11], tid=2, pid=2)
+    samples.sample("solve:1", [12, 13, 14], tid=3, pid=3).rank(0, pid=2).rank(1, pid=3).rank(1, pid=3)
+    path = samples.profile()
+    document = report(path)
+    assert ([row["rank"] for row in document["ranks"]], document["profile"]["processes"]) == ([0, 1], 2)
+    assert [report(path, "--rank", rank)["sampling"][0]["samples"] for rank in (0, 1)] == [2, 3]
+    assert_survives_import(path)
+    other = Samples().sample("solve:1", [10], tid=4, pid=4).rank(2, pid=4).save("other")
+    dlperf("import", "-o", "job.dlperf", path, other)
+    assert [clock for clock, _, _ in clocks(report("job.dlperf"))] == ["reference", "reference", "unchecked"]
 
 
 def test_a_rank_given_twice_is_reported():

@@ -177,3 +177,14 @@ def test_a_command_that_cannot_start_leaves_nothing():
 @pytest.mark.parametrize("rate", ["0", "10001", "fast", ""])
 def test_a_bad_rate_is_refused(rate):
     assert "--sample=999" in error_line("run", f"--sample={rate}", "true", status=2)
+
+
+def test_the_sampler_reads_the_rank_of_a_process_that_records_nothing_else():
+    sample("true")  # skips where sampling is refused
+    until_logged = (
+        "import os, pathlib; log = pathlib.Path(os.environ['DLPERF_SPOOL'], 'samples.info')\n"
+        "while (1234567891).to_bytes(8, 'little') not in log.read_bytes(): pass"
+    )
+    variables = ["SLURM_PROCID=7", "RANK=none", "RANKS=8", "PMI_RANK=1234567891"]
+    document = sample("env", *variables, sys.executable, "-c", until_logged)
+    assert [row["rank"] for row in document["ranks"]] == [1234567891]

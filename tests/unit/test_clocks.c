@@ -11,7 +11,8 @@ static void seeded_offsets_are_found_to_within_the_jitter(void **state) {
     uint64_t seed = 1;
     for (int trial = 0; trial < 40; trial++) {
         int64_t count = 60 + random_below(&seed, trial % 8 ? 100 : 3000), time = 0;
-        int64_t offset = (random_below(&seed, 2001) - 1000) << random_below(&seed, 40);
+        int64_t offset = random_below(&seed, 2001) - 1000;
+        offset *= INT64_C(1) << random_below(&seed, 40);
         Collectives sides[2] = {0};
         int64_t missed[4];
         for (size_t i = 0; i < LENGTH(missed); i++)
@@ -24,10 +25,28 @@ static void seeded_offsets_are_found_to_within_the_jitter(void **state) {
                                (Collective){time + side * offset + random_below(&seed, JITTER_NS),
                                             1 + (i % 5 == 0)});
         }
-        ClockMatch match = match_clocks(&sides[0], &sides[1]);
+        ClockMatch match = match_clocks(&sides[0], &sides[1], STEPS_UNKNOWN);
         assert_int_equal(match.pairs, count - MAX(missed[0], missed[1]) - MAX(missed[2], missed[3]));
         assert_in_range(llabs(match.offset_ns - offset), 0, JITTER_NS);
         assert_in_range(match.spread_ns, 1, 2 * JITTER_NS);
+        array_free(&sides[0]);
+        array_free(&sides[1]);
+    }
+}
+
+/* The clocks are right, and one side starts recording long after the other has stopped. */
+static void different_steps_are_not_matched(void **state) {
+    (void)state;
+    uint64_t seed = 2;
+    for (int trial = 0; trial < 200; trial++) {
+        int64_t count = 30 + random_below(&seed, 100), time = 0;
+        Collectives sides[2] = {0};
+        for (int64_t i = 0; i < 3 * count; i++) {
+            time += 1000000 + random_below(&seed, 200000);
+            if (i < count || i >= 2 * count)
+                array_push(&sides[i >= count], (Collective){time, 1 + (i % 5 == 0)});
+        }
+        assert_int_equal(match_clocks(&sides[0], &sides[1], STEPS_UNKNOWN).pairs, 0);
         array_free(&sides[0]);
         array_free(&sides[1]);
     }
@@ -80,6 +99,7 @@ static void samples_and_counters_move_with_their_machine(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(seeded_offsets_are_found_to_within_the_jitter),
+        cmocka_unit_test(different_steps_are_not_matched),
         cmocka_unit_test(samples_and_counters_move_with_their_machine),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,6 @@
 #include "record/sampling/session.h"
 
+#include "record/launcher.h"
 #include "record/sampling/perf_events.h"
 
 #include <string.h>
@@ -67,12 +68,22 @@ static void recover_mappings(Session *session, LiveProcess *process) {
     process->may_lack_mappings = false;
 }
 
+static void log_rank(Session *session, const LiveThread *thread) {
+    int64_t rank = launcher_rank_of(thread->process->pid);
+    if (rank >= 0)
+        sample_log_add(session->log, (SpoolEntry){.kind = ENTRY_RANK, .thread = thread->id, .amount = rank},
+                       NULL);
+    thread->process->rank_was_read = true;
+}
+
 static void take_sample(Session *session, LiveThread *thread, int64_t time,
                         const struct perf_event_header *record) {
     if (time < session->workload.first_logged)
         return;
     if (thread->process->may_lack_mappings)
         recover_mappings(session, thread->process);
+    if (!thread->process->rank_was_read)
+        log_rank(session, thread);
     UnwindState state;
     bool in_kernel = (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
     uint32_t frame = stack_build(&session->stacks, thread, read_user_state(record, &state) ? &state : NULL,
@@ -97,6 +108,7 @@ static void take_name(Session *session, LiveThread *author, const struct perf_ev
         author->process->space.count = 0;
         author->process->interpreter = (Interpreter){0};
         author->process->may_lack_mappings = false;
+        author->process->rank_was_read = false;
     }
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     uint32_t threads;
     AddressSpace space;
     bool may_lack_mappings;
+    bool rank_was_read; /* since its last exec */
     Interpreter interpreter;
     bool has_run;       /* since the last reading */
     int64_t moved[2];   /* bytes read and written since the last reading */
