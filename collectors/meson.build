@@ -74,6 +74,7 @@ endif
 collector_headers = [public_headers, include_directories('.')]
 collector_decoder_sources = files(
   'core/collector.c',
+  'core/pause.c',
   'core/process_file.c',
   'core/run_file.c',
   'core/window.c',
@@ -88,6 +89,9 @@ collector_sources = collector_decoder_sources + files(
   'cupti/graphs.c',
   'cupti/inject.c',
   'cupti/takeover.c',
+  'itt/handles.c',
+  'itt/inject.c',
+  'itt/spans.c',
   'nvtx/inject.c',
   'nvtx/names.c',
   'nvtx/open_ranges.c',

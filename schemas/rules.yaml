@@ -35,8 +35,8 @@ setup:
   ["#initFcn#*", "#fcn#*_initialize#*", "#fcn#*_terminate#*", "myelinGraphDeserializeBinary",
    "myelinGraphLoad*", "myelinGraphUnload*"]
 
-# Ranges that are one iteration each. Their loop is named by the text before "#".
-iterations: ["ProfilerStep#*"]
+# Ranges that are one iteration each. Their loop is named by the text before "#". The second is an ITT frame.
+iterations: ["ProfilerStep#*", "*#frame"]
 
 # Annotations that are framework operators.
 operators: ["aten::*"]
@@ -44,7 +44,7 @@ operators: ["aten::*"]
 # A trace's own operator events are layers if they have a namespace, apart from these.
 operator_wrappers: ["autograd::*", "torch::*", "torch.*", "*profiler::*"]
 
-# NVTX domains whose ranges are layers.
+# NVTX and ITT domains whose ranges are layers.
 engine_domains: ["TensorRT"]
 library_domains: ["cuDNN", "cuBLAS", "dnnl::primitive::execute"]
 

@@ -123,6 +123,7 @@ core_sources = files(
   'import/spool_graphs.c',
   'import/spool_memory.c',
   'import/spool_nvtx.c',
+  'import/spool_pauses.c',
   'import/spool_process.c',
   'import/spool_python.c',
   'import/spool_samples.c',

@@ -1,5 +1,6 @@
 #include "core/collector.h"
 
+#include "core/pause.h"
 #include "core/process_file.h"
 #include "core/run_file.h"
 #include "core/window.h"
@@ -16,6 +17,7 @@ static void leave_parents_spool(void) {
     int saved_errno = errno;
     writers_forget();
     process_file_forget();
+    pause_forget();
     errno = saved_errno;
 }
 

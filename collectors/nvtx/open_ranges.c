@@ -50,3 +50,19 @@ int open_ranges_pop(OpenRanges *open, const void *domain) {
     }
     return --stack->depth;
 }
+
+static uint64_t bit_of(int depth) {
+    return depth >= 0 && depth < 64 ? UINT64_C(1) << depth : 0;
+}
+
+bool open_ranges_skip(OpenRanges *open, const void *domain, int depth) {
+    stack_of(open, domain)->skipped |= bit_of(depth);
+    return bit_of(depth);
+}
+
+bool open_ranges_take_skip(OpenRanges *open, const void *domain) {
+    DomainStack *stack = stack_of(open, domain);
+    uint64_t mark = stack->skipped & bit_of(stack->depth - 1);
+    stack->skipped &= ~mark;
+    return mark;
+}

@@ -17,6 +17,7 @@ typedef struct {
     const void *domain;
     int depth;
     int unnamed; /* how many of its innermost ranges found no room among the named ones */
+    uint64_t skipped; /* by depth, the ranges that were pushed in a pause and not recorded */
 } DomainStack;
 
 /* A zeroed one is empty. */
@@ -30,6 +31,11 @@ typedef struct {
 /* Both return the range's depth in its domain, from 0. A pop with nothing pushed gives -1. */
 int open_ranges_push(OpenRanges *open, const void *domain, Text name);
 int open_ranges_pop(OpenRanges *open, const void *domain);
+
+/* Marks the range just pushed at this depth as unrecorded. False if it is too deep for a mark. */
+bool open_ranges_skip(OpenRanges *open, const void *domain, int depth);
+/* Whether the domain's innermost range has that mark, which is cleared. */
+bool open_ranges_take_skip(OpenRanges *open, const void *domain);
 
 static inline Text open_range_name(const OpenRange *range) {
     return text_within(range->name, range->length);

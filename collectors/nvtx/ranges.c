@@ -1,6 +1,7 @@
 #include "nvtx/ranges.h"
 
 #include "core/collector.h"
+#include "core/pause.h"
 #include "core/window.h"
 #include "core/writer.h"
 #include "nvtx/names.h"
@@ -10,7 +11,7 @@
 #define UNRECORDED_RANGE (UINT64_C(1) << 63)
 
 typedef struct {
-    bool has_entered_window, has_iterations;
+    bool has_entered_window, has_iterations, has_skipped;
     struct {
         bool is_open, counts;
         const void *domain;
@@ -20,6 +21,7 @@ typedef struct {
 } ThreadRanges;
 
 static _Thread_local ThreadRanges this_thread;
+static _Atomic uint64_t last_id;
 
 /* The ranges that a child inherits are its parent's to record. */
 static void disown_open_ranges(void) {
@@ -30,8 +32,8 @@ __attribute__((constructor)) static void prepare_for_forks(void) {
     pthread_atfork(NULL, NULL, disown_open_ranges);
 }
 
-/* The clock is read last, which keeps our own work outside the range that begins. */
-static void record_annotation(SpoolKind kind, const void *domain, Text name, uint32_t range) {
+/* With no time given the clock is read last, which keeps our own work outside the range that begins. */
+static void record_at(int64_t time, SpoolKind kind, const void *domain, Text name, uint32_t range) {
     Text domain_name = name_of_handle(domain);
     Writer *writer =
         writer_begin(sizeof(SpoolAnnotation) + writer_text_size(name) + writer_text_size(domain_name));
@@ -41,8 +43,12 @@ static void record_annotation(SpoolKind kind, const void *domain, Text name, uin
     SpoolAnnotation *annotation = writer_record(writer, kind, sizeof *annotation, name);
     annotation->domain = domain_text;
     annotation->range = range;
-    annotation->time = now_ns();
+    annotation->time = time ? time : now_ns();
     writer_commit(writer);
+}
+
+static void record_annotation(SpoolKind kind, const void *domain, Text name, uint32_t range) {
+    record_at(0, kind, domain, name, range);
 }
 
 /* Every open range is listed, so that each later pop has its push. */
@@ -72,16 +78,27 @@ static bool names_iteration(Text name) {
            (name.length >= strlen(pytorch) && !memcmp(name.bytes, pytorch, strlen(pytorch)));
 }
 
+/* A loop is recorded even so, as it names the iterations that follow a resume. */
+__attribute__((noinline)) static bool skip_in_pause(ThreadRanges *thread, const void *domain, Text name,
+                                                    int depth) {
+    static const char loop[] = "loop:";
+    if (name.length >= strlen(loop) && !memcmp(name.bytes, loop, strlen(loop)))
+        return false;
+    thread->has_skipped = true;
+    return open_ranges_skip(&thread->open, domain, depth);
+}
+
 __attribute__((flatten)) int range_push(const void *domain, Text name) {
     ThreadRanges *thread = &this_thread;
     bool begins_iteration = capture_window.limited && !thread->iteration.is_open && names_iteration(name);
-    bool counts = begins_iteration && window_iteration_begins();
+    bool is_paused = collection_is_paused;
+    bool counts = begins_iteration && !is_paused && window_iteration_begins();
     bool recording = is_recording(thread);
     int depth = open_ranges_push(&thread->open, domain, name);
     thread->has_iterations |= begins_iteration;
     if (begins_iteration)
         thread->iteration = (__typeof__(thread->iteration)){true, counts, domain, depth};
-    if (recording)
+    if (recording && !(is_paused && skip_in_pause(thread, domain, name, depth)))
         record_annotation(SPOOL_PUSH, domain, name, thread->open.last_serial);
     return depth;
 }
@@ -100,8 +117,9 @@ __attribute__((flatten)) int range_pop(const void *domain) {
     int64_t time = now_ns();
     ThreadRanges *thread = &this_thread;
     bool recording = is_recording(thread);
+    bool was_skipped = thread->has_skipped && open_ranges_take_skip(&thread->open, domain);
     int depth = open_ranges_pop(&thread->open, domain);
-    if (recording)
+    if (recording && !was_skipped)
         record_pop(depth < 0 ? SPOOL_STRAY_POP : SPOOL_POP, domain, time);
     if (thread->iteration.is_open && thread->iteration.domain == domain && thread->iteration.depth == depth) {
         thread->iteration.is_open = false;
@@ -120,9 +138,8 @@ bool ranges_have_iterations(void) {
 }
 
 uint64_t range_start(const void *domain, Text name) {
-    static _Atomic uint64_t last_id;
     uint64_t id = ++last_id;
-    if (!is_recording(&this_thread))
+    if (collection_is_paused || !is_recording(&this_thread))
         return id | UNRECORDED_RANGE;
     record_annotation(SPOOL_RANGE_START, domain, name, (uint32_t)id);
     return id;
@@ -134,7 +151,15 @@ void range_end(uint64_t id) {
         writer_append(SPOOL_RANGE_END, &end, sizeof end, NULL);
 }
 
+void range_add(const void *domain, Text name, int64_t start, int64_t end) {
+    if (collection_is_paused || !window_holds(start) || !window_holds(end))
+        return;
+    uint32_t id = (uint32_t)++last_id;
+    record_at(start, SPOOL_RANGE_START, domain, name, id);
+    record_at(end, SPOOL_RANGE_END, NULL, (Text){0}, id);
+}
+
 void range_mark(const void *domain, Text name) {
-    if (is_recording(&this_thread))
+    if (!collection_is_paused && is_recording(&this_thread))
         record_annotation(SPOOL_MARK, domain, name, 0);
 }

@@ -17,5 +17,7 @@ bool ranges_have_iterations(void);
 /* The id is never 0. */
 uint64_t range_start(const void *domain, Text name);
 void range_end(uint64_t id);
+/* One that is over already. */
+void range_add(const void *domain, Text name, int64_t start, int64_t end);
 
 void range_mark(const void *domain, Text name);

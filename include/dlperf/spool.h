@@ -140,6 +140,8 @@ typedef enum {
     SPOOL_WAIT,           /* SpoolOperation, with no device, and perhaps SPOOL_NO_STREAM */
     SPOOL_NOTE,           /* SpoolMoment: an anomaly, named by its kind, a space and its message */
     SPOOL_NODE_FILE,      /* SpoolMoment: time 0 of the ONNX Runtime profile of this name in the folder */
+    SPOOL_PAUSE,          /* SpoolMoment: the workload paused collection */
+    SPOOL_RESUME,         /* SpoolMoment */
     SPOOL_KIND_COUNT
 } SpoolKind;
 

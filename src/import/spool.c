@@ -4,6 +4,7 @@
 #include "import/spool_cupti.h"
 #include "import/spool_gaps.h"
 #include "import/spool_nvtx.h"
+#include "import/spool_pauses.h"
 #include "import/spool_python.h"
 #include "import/spool_samples.h"
 #include "import/spool_sensors.h"
@@ -33,6 +34,7 @@ typedef struct {
     ARRAY(ProcessEntry) entries;
     SpoolGaps gaps;
     MemoryChanges memory;
+    Pauses pauses;
 } Folder;
 
 static int is_process_file(const struct dirent *entry) {
@@ -190,7 +192,7 @@ static int64_t observed_end(const Folder *folder, const ProcessEntry *entry) {
     return run->pid == own->pid && !strcmp(run->host, own->host) ? run->end_ns : 0;
 }
 
-static void read_records(ProcessReader *reader) {
+static void read_records(ProcessReader *reader, Pauses *pauses) {
     CuptiReader cupti = {0};
     NvtxReader nvtx = {.graphs = &cupti.graphs};
     if (reader->header->cupti.state != SPOOL_CUPTI_UNUSED)
@@ -198,10 +200,12 @@ static void read_records(ProcessReader *reader) {
     while (process_next_chunk(reader)) {
         nvtx_begin_chunk(&nvtx, &reader->file.chunk);
         for (const SpoolRecord *record; (record = spool_file_next_record(&reader->file));)
-            if (!nvtx_read(&nvtx, reader, record) && !python_read(reader, record))
+            if (!nvtx_read(&nvtx, reader, record) && !python_read(reader, record) &&
+                !pauses_read(pauses, reader, record, nvtx.writers.items[nvtx.writer].thread))
                 cupti_read(&cupti, reader, record);
     }
     nvtx_finish(&nvtx, reader);
+    pauses_end_process(pauses, reader);
     cupti_reader_free(&cupti);
 }
 
@@ -252,7 +256,7 @@ static bool read_process(Folder *folder, const ProcessEntry *entry, Error *error
     if (!entry->process.stop_errno && end >= reader.earliest && end <= reader.latest)
         reader.last_seen = end;
     size_t first_event = trace->events.count;
-    read_records(&reader);
+    read_records(&reader, &folder->pauses);
     python_add_iterations(trace, first_event);
     const SpoolCupti *cupti = &entry->process.cupti;
     if (cupti->taken_over || cupti->out_of_room)
@@ -294,7 +298,7 @@ static int64_t add_samples(const Folder *folder) {
     SampleWindow window = NO_SAMPLE_WINDOW;
     array_each (entry, &folder->entries)
         sample_window_widen(&window, &folder->run, &entry->process);
-    return folder->has_run ? samples_read(folder->path, &folder->run, window, folder->trace) : 0;
+    return folder->has_run ? samples_read(folder->path, &folder->run, window, &folder->pauses, folder->trace) : 0;
 }
 
 static bool read_folder(Input *input, Trace *trace, Error *error) {
@@ -303,6 +307,7 @@ static bool read_folder(Input *input, Trace *trace, Error *error) {
     bool ok = read_run_file(&folder, error) && list_processes(&folder, error);
     array_each (entry, &folder.entries)
         ok = ok && read_process(&folder, entry, error);
+    pauses_apply(&folder.pauses, trace, earlier_events);
     add_counters(&folder, earlier_events);
     folder.gaps.events = (int64_t)(trace->events.count - earlier_events) + add_samples(&folder);
     if (ok)
@@ -310,6 +315,7 @@ static bool read_folder(Input *input, Trace *trace, Error *error) {
     array_each (entry, &folder.entries)
         free(entry->path);
     array_free(&folder.entries);
+    pauses_free(&folder.pauses);
     return ok;
 }
 

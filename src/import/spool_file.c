@@ -23,6 +23,7 @@ static const size_t record_sizes[SPOOL_KIND_COUNT] = {
     [SPOOL_ALLOCATION] = sizeof(SpoolMemory),    [SPOOL_RELEASE] = sizeof(SpoolMemory),
     [SPOOL_WAIT] = sizeof(SpoolOperation),       [SPOOL_EARLIER_PUSH] = sizeof(SpoolAnnotation),
     [SPOOL_NOTE] = sizeof(SpoolMoment),          [SPOOL_NODE_FILE] = sizeof(SpoolMoment),
+    [SPOOL_PAUSE] = sizeof(SpoolMoment),         [SPOOL_RESUME] = sizeof(SpoolMoment),
 };
 
 bool spool_file_open(SpoolFile *file, const char *path) {

@@ -10,6 +10,7 @@ enum { THREAD_COUNTERS = COUNTER_KIND_COUNT - COUNTER_CPU_USE, LONGEST_PERIOD_NS
 
 typedef struct {
     SampledThread thread;
+    const PauseList *pauses;
     bool is_wanted;
     uint32_t id;                        /* in the trace, if it is wanted */
     uint32_t counters[THREAD_COUNTERS]; /* NO_ID until it has a step */
@@ -22,6 +23,7 @@ typedef struct {
     SampleWindow window;
     int64_t to_wall_clock;
     StringId host;
+    const Pauses *pauses;
     LoggedStacks stacks;
     ARRAY(LoggedThread) threads;
     char text[UINT16_MAX + 2];
@@ -46,6 +48,10 @@ static bool in_window(const SampleReader *reader, int64_t time) {
     return time >= reader->window.start && time < reader->window.end;
 }
 
+static bool is_collected(const SampleReader *reader, const PauseList *pauses, int64_t time) {
+    return in_window(reader, time) && !pause_list_holds(pauses, time + reader->to_wall_clock);
+}
+
 static bool next_entry(SampleReader *reader, SpoolEntry *entry) {
     if (!fread_unlocked(entry, sizeof *entry, 1, reader->file) ||
         fread_unlocked(reader->text, 1, entry->text_length, reader->file) != entry->text_length)
@@ -57,7 +63,8 @@ static bool next_entry(SampleReader *reader, SpoolEntry *entry) {
 static bool define_thread(SampleReader *reader, const SpoolEntry *entry) {
     if (entry->thread == reader->threads.count)
         array_push(&reader->threads,
-                   (LoggedThread){.thread = {entry->pid, entry->number, .host = reader->host}});
+                   (LoggedThread){.thread = {entry->pid, entry->number, .host = reader->host},
+ .pauses = pauses_of_pid(reader->pauses, reader->trace, reader->host, entry->pid)});
     if (entry->thread >= reader->threads.count)
         return false;
     reader->threads.items[entry->thread].thread.name = trace_string(reader->trace, reader->text);
@@ -76,7 +83,8 @@ static bool survey_entry(SampleReader *reader, const SpoolEntry *entry) {
     case ENTRY_SAMPLE:
         if (entry->thread >= reader->threads.count || entry->frame >= reader->stacks.frames.count)
             return false;
-        reader->threads.items[entry->thread].is_wanted |= in_window(reader, entry->value);
+        reader->threads.items[entry->thread].is_wanted |=
+            is_collected(reader, reader->threads.items[entry->thread].pauses, entry->value);
         return true;
     case ENTRY_COUNTER:
         return entry->thread < reader->threads.count && entry->variety >= COUNTER_CPU_USE &&
@@ -132,7 +140,7 @@ static void take_entry(SampleReader *reader, const SpoolEntry *entry) {
     CpuSamples *cpu = &reader->trace->cpu;
     bool is_inside = in_window(reader, entry->value);
     int64_t time = is_inside ? entry->value + reader->to_wall_clock : 0;
-    if (entry->kind == ENTRY_CONCURRENCY && is_inside)
+    if (entry->kind == ENTRY_CONCURRENCY && is_collected(reader, &reader->pauses->common, entry->value))
         cpu_samples_add_concurrency(cpu, (Concurrency){entry->threads_running, entry->amount});
     if (entry->kind == ENTRY_RANK && entry->thread < reader->threads.count)
         take_rank(reader, &reader->threads.items[entry->thread].thread, entry->amount);
@@ -141,7 +149,7 @@ static void take_entry(SampleReader *reader, const SpoolEntry *entry) {
         return;
     LoggedThread *thread = &reader->threads.items[entry->thread];
     int index = entry->variety - COUNTER_CPU_USE;
-    if (entry->kind == ENTRY_SAMPLE && is_inside) {
+    if (entry->kind == ENTRY_SAMPLE && is_collected(reader, thread->pauses, entry->value)) {
         uint32_t frame = logged_stacks_name(&reader->stacks, entry->frame);
         array_push(&cpu->samples, (StackSample){time, thread->id, frame});
     } else if (entry->kind == ENTRY_COUNTER && thread->is_wanted && is_inside) {
@@ -201,7 +209,7 @@ static void add_gaps(Trace *trace, const SpoolSampling *header) {
                   "under a later line; leave a CPU free.");
 }
 
-int64_t samples_read(const char *folder, const SpoolRun *run, SampleWindow window, Trace *trace) {
+int64_t samples_read(const char *folder, const SpoolRun *run, SampleWindow window, const Pauses *pauses, Trace *trace) {
     char *path = memory_format("%s/" SPOOL_SAMPLE_FILE, folder);
     FILE *file = fopen(path, "re");
     free(path);
@@ -223,6 +231,7 @@ int64_t samples_read(const char *folder, const SpoolRun *run, SampleWindow windo
                                settle_window(window, run),
                                run->header.wall_ns - run->header.start_ns,
                                trace_string(trace, run->header.host),
+                               pauses,
                                .stacks = {.trace = trace, .folder = folder}};
         whole = !header.period_ns || read_entries(&reader);
         logged_stacks_free(&reader.stacks);

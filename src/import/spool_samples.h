@@ -1,8 +1,7 @@
 /* Reads what `run --sample` left in a spool folder. */
 #pragma once
 
-#include "dlperf/spool.h"
-#include "trace/trace.h"
+#include "import/spool_pauses.h"
 
 /* From the earliest opening of a process's capture window to the latest closing, on the monotonic clock. */
 typedef struct {
@@ -13,4 +12,4 @@ typedef struct {
 
 void sample_window_widen(SampleWindow *window, const SpoolRun *run, const SpoolProcess *process);
 /* Returns how many samples it added. */
-int64_t samples_read(const char *folder, const SpoolRun *run, SampleWindow window, Trace *trace);
+int64_t samples_read(const char *folder, const SpoolRun *run, SampleWindow window, const Pauses *pauses, Trace *trace);

@@ -23,6 +23,10 @@ Environment workload_environment(const Libraries *libraries, const char *spool) 
     Environment environment = {0};
     array_push(&environment, memory_format("CUDA_INJECTION64_PATH=%s", libraries->collector));
     array_push(&environment, memory_format("NVTX_INJECTION64_PATH=%s", libraries->collector));
+    array_push(&environment, memory_format("INTEL_LIBITTNOTIFY64=%s", libraries->collector));
+    /* At oneDNN's default level each worker thread repeats the task, which would count it many times. */
+    if (!getenv("ONEDNN_ITT_TASK_LEVEL") && !getenv("DNNL_ITT_TASK_LEVEL"))
+        array_push(&environment, memory_copy_string("DNNL_ITT_TASK_LEVEL=1"));
     array_push(&environment, memory_format(SPOOL_FOLDER_VARIABLE "=%s", spool));
     for (size_t i = 0; i < LENGTH(library_ranges); i++)
         if (!getenv(library_ranges[i][0]))

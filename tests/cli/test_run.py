@@ -185,4 +185,5 @@ def test_the_collector_needs_only_libc_and_exports_only_its_entry_points():
     assert exported - {"InitializeInjectionNvtxExtension"} == {
         "InitializeInjection",
         "InitializeInjectionNvtx2",
+        "__itt_api_init",
     }

@@ -26,7 +26,7 @@ shared_library(
   override_options: plain,
 )
 shared_module('stand-in-nvml', 'nvml.c', dependencies: double, override_options: plain)
-foreach name : ['counter', 'cuda', 'doomed', 'graph', 'replay', 'window']
+foreach name : ['counter', 'cuda', 'doomed', 'graph', 'itt', 'replay', 'window']
   executable(
     name + '-workload',
     name + '_workload.c',
