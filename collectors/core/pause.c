@@ -1,6 +1,8 @@
 #include "core/pause.h"
 
 #include "core/collector.h"
+#include "core/run_file.h"
+#include "core/window.h"
 #include "core/writer.h"
 
 _Atomic bool collection_is_paused;
@@ -17,8 +19,11 @@ void collection_pause(void) {
 }
 
 void collection_resume(void) {
-    if (!detached)
-        set_paused(false);
+    if (detached)
+        return;
+    set_paused(false);
+    if (run_file()->plan.profiler_api)
+        window_profiler_started();
 }
 
 void collection_detach(void) {

@@ -5,7 +5,7 @@
 
 extern _Atomic bool collection_is_paused;
 
-/* They do not nest: the first resume ends any number of pauses. */
+/* They do not nest: the first resume ends any number of pauses. It also starts --profiler-api. */
 void collection_pause(void);
 void collection_resume(void);
 /* A pause that no resume ends. */

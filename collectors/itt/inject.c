@@ -16,9 +16,19 @@ typedef struct {
     char bytes[512];
 } ShortName;
 
+/* oneDNN names the making of a primitive just as it does the running, and totals go by name. */
+static Text task_name(ShortName *room, const Text *domain, Text name) {
+    if (!domain || !name.length || strcmp(domain->bytes, "dnnl::primitive::create") != 0)
+        return name;
+    snprintf(room->bytes, sizeof room->bytes, "create %.500s", name.bytes);
+    return text_of(room->bytes);
+}
+
 static void begin_task(IttDomain *domain, IttId id, IttId parent, IttString *name) {
     (void)id, (void)parent;
-    range_push(itt_domain_name(domain), itt_string_text(name));
+    ShortName room;
+    const Text *domain_name = itt_domain_name(domain);
+    range_push(domain_name, task_name(&room, domain_name, itt_string_text(name)));
 }
 
 /* Looking the address up would take the loader's lock. */

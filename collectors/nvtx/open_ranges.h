@@ -4,6 +4,8 @@
 
 #include "core/text.h"
 
+#include <stdbool.h>
+
 enum { OPEN_DOMAINS = 32, NAMED_OPEN_RANGES = 48, LONGEST_OPEN_NAME = 256 };
 
 typedef struct {

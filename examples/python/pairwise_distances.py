@@ -14,7 +14,7 @@ ittapi.pause()  # leaves the imports and the set-up out of the profile
 import numba  # noqa: E402
 import numpy as np  # noqa: E402
 
-POINTS, DIMENSIONS, ROUNDS = 600, 128, 10
+POINTS, DIMENSIONS, ROUNDS = 400, 64, 10
 
 
 def broadcasting(points: Any) -> Any:

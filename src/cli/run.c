@@ -227,7 +227,7 @@ const Command run_command = {
     "run",
     "Profile a program, and open the result",
     "Usage: dlperf-tui run [OPTION...] [--] COMMAND...\n\n"
-    "Runs COMMAND unchanged, records its GPU work, CUDA calls and NVTX ranges, and saves a profile.\n"
+    "Runs COMMAND unchanged, records its GPU work, CUDA calls and NVTX and ITT ranges, and saves a profile.\n"
     "It then opens the profile on a terminal, and otherwise prints a summary to stderr.\n\n"
     "  -o, --output FILE    where to save it (default: a new name in the current folder);\n"
     "                       %h becomes the host and %r the rank\n"
@@ -243,7 +243,7 @@ const Command run_command = {
     "      --delay TIME     start this long after COMMAND does, such as 30s\n"
     "      --duration TIME  stop after this long\n"
     "      --iterations N   record N whole 'iteration' ranges, or optimizer steps\n"
-    "      --profiler-api   record from cudaProfilerStart to cudaProfilerStop\n\n"
+    "      --profiler-api   record from cudaProfilerStart or ITT's resume to cudaProfilerStop\n\n"
     "The exit status is COMMAND's, or 125 if recording could not start or be saved.\n\n"
     "Examples:\n"
     "  dlperf-tui run ./app --batch 8\n"

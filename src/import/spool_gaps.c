@@ -119,7 +119,7 @@ static void add_window(const SpoolGaps *gaps, Trace *trace, const SpoolPlan *pla
         plan->delay_ns ? "; try a shorter --delay" : "", plan->duration_ns ? "; try a longer --duration" : "",
         plan->iterations ? "; --iterations needs NVTX push/pop ranges named 'iteration', or optimizer steps"
                          : "",
-        plan->profiler_api ? "; --profiler-api needs a call of cudaProfilerStart" : "");
+        plan->profiler_api ? "; --profiler-api needs a call of cudaProfilerStart or __itt_resume" : "");
 }
 
 void gaps_finish(const SpoolGaps *gaps, Trace *trace, const SpoolRun *run) {

@@ -7,8 +7,7 @@ bool pauses_read(Pauses *pauses, ProcessReader *reader, const SpoolRecord *recor
         return false;
     int64_t time = ((const SpoolMoment *)record)->time;
     if (process_accepts_time(reader, time))
-        array_push(&pauses->edges, (PauseEdge){time + reader->to_wall_clock, process_thread(reader, thread),
-                                               record->kind == SPOOL_PAUSE});
+        array_push(&pauses->edges, (PauseEdge){time + reader->to_wall_clock, thread, record->kind == SPOOL_PAUSE});
     return true;
 }
 
@@ -32,12 +31,12 @@ static PauseList overlap(const PauseList *a, const PauseList *b) {
 }
 
 void pauses_end_process(Pauses *pauses, const ProcessReader *reader) {
-    PausingProcess process = {reader->process, reader->last_seen + reader->to_wall_clock, {0}};
+    PausingProcess process = {.process = reader->process};
     bool is_paused = false;
     array_sort(&pauses->edges, by_time);
     array_each (edge, &pauses->edges) {
         if (edge->pauses && !is_paused)
-            array_push(&process.pauses, (Pause){edge->time, INT64_MAX, edge->track});
+            array_push(&process.pauses, (Pause){edge->time, INT64_MAX, edge->thread});
         else if (!edge->pauses && is_paused)
             array_last(&process.pauses)->end = edge->time;
         is_paused = edge->pauses;
@@ -47,7 +46,7 @@ void pauses_end_process(Pauses *pauses, const ProcessReader *reader) {
         return;
 
     /* Others go on being recorded once this process has ended, resumed or not. */
-    const PauseList life = {.items = &(Pause){INT64_MIN, process.end, 0}, .count = 1};
+    const PauseList life = {.items = &(Pause){INT64_MIN, reader->last_seen + reader->to_wall_clock, 0}, .count = 1};
     PauseList own = overlap(&process.pauses, &life);
     PauseList common = overlap(&own, pauses->processes.count ? &pauses->common : &life);
     array_free(&own);
@@ -113,19 +112,30 @@ static void drop_paused_events(const Pauses *pauses, Trace *trace, size_t first_
     pool_free(&launches);
 }
 
+/* Only a pause with something recorded on both sides is drawn, so that none stretches the timeline. */
+static void draw_pauses(const Pauses *pauses, Trace *trace, size_t first_event) {
+    int64_t first = INT64_MAX, last = INT64_MIN;
+    for (size_t i = first_event; i < trace->events.count; i++) {
+        first = MIN(first, trace->events.items[i].start);
+        last = MAX(last, trace->events.items[i].end);
+    }
+    array_each (process, &pauses->processes)
+        array_each (pause, &process->pauses)
+            if (pause->start > first && pause->end < last)
+                trace_add(trace, (Event){pause->start, pause->end, trace_string(trace, "Collection paused"),
+                                         .track = trace_thread(trace, process->process, pause->thread),
+                                         .kind = EVENT_OVERHEAD});
+}
+
 void pauses_apply(const Pauses *pauses, Trace *trace, size_t first_event) {
     if (!pauses->processes.count)
         return;
     drop_paused_events(pauses, trace, first_event);
-    StringId name = trace_string(trace, "Collection paused");
-    array_each (process, &pauses->processes) {
-        array_each (pause, &process->pauses)
-            trace_add(trace, (Event){pause->start, MIN(pause->end, process->end), name, .track = pause->track,
-                                     .kind = EVENT_OVERHEAD});
+    draw_pauses(pauses, trace, first_event);
+    array_each (process, &pauses->processes)
         trace_anomaly(trace, "collection-paused", (int64_t)process->pauses.count,
                       "The program paused collection through ITT. What began in a pause is left out, so the "
                       "GPU and the CPU seem idle there.");
-    }
 }
 
 void pauses_free(Pauses *pauses) {

@@ -8,20 +8,19 @@
 
 typedef struct {
     int64_t start, end;
-    uint32_t track; /* of the thread that paused */
+    uint32_t thread; /* that paused */
 } Pause;
 
 typedef ARRAY(Pause) PauseList; /* in order, and apart */
 
 typedef struct {
     uint32_t process;
-    int64_t end;
     PauseList pauses;
 } PausingProcess;
 
 typedef struct {
     int64_t time;
-    uint32_t track;
+    uint32_t thread;
     bool pauses;
 } PauseEdge;
 
@@ -35,7 +34,7 @@ typedef struct {
 bool pauses_read(Pauses *pauses, ProcessReader *reader, const SpoolRecord *record, uint32_t thread);
 void pauses_end_process(Pauses *pauses, const ProcessReader *reader);
 
-/* These follow the last process. The first also adds an event for each pause. */
+/* These follow the last process. The first also adds events for the pauses. */
 void pauses_apply(const Pauses *pauses, Trace *trace, size_t first_event);
 const PauseList *pauses_of_pid(const Pauses *pauses, const Trace *trace, StringId host, int64_t pid);
 bool pause_list_holds(const PauseList *list, int64_t time);

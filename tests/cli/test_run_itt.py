@@ -1,7 +1,7 @@
 """ITT frames and pauses, beside the stand-in driver and CUPTI. tests/frameworks has the real ITT."""
 
 import pytest
-from recording import DOUBLES, calls, layer_times, needs_collector, record
+from recording import DOUBLES, calls, layer_times, message, needs_collector, query, record
 from support import anomalies, by_name
 
 pytestmark = needs_collector
@@ -15,6 +15,7 @@ WORKLOAD = DOUBLES / "itt-workload"
         ("frames", [], 10),
         ("frames", ["--iterations", "4"], 4),
         ("frames-after-a-pause", [], 10),
+        ("frames-after-a-pause", ["--profiler-api"], 10),
         ("frames-after-a-pause", ["--iterations", "4"], 4),
     ],
 )
@@ -30,7 +31,7 @@ def test_frames_are_the_iterations_of_a_loop_named_after_their_domain(scenario, 
 def test_overlapped_tasks_are_paired_by_their_ids():
     document = record(WORKLOAD, "overlapping")
     assert calls(document) == {"request": 2000}
-    assert set(anomalies(document)) == {"no-gpu-data"}
+    assert set(anomalies(document)) == {"no-gpu-data", "partial-overlap"}
 
 
 def test_what_begins_in_a_pause_is_left_out_with_its_gpu_work_and_its_children():
@@ -39,6 +40,22 @@ def test_what_begins_in_a_pause_is_left_out_with_its_gpu_work_and_its_children()
     assert calls(document, "kernels") == {"kept": 1, "resumed": 1}
     assert calls(document, "api_calls")["cudaLaunchKernel"] == 2
     assert anomalies(document) == {"collection-paused": 2}
+    assert query("SELECT kind FROM events WHERE name = 'Collection paused'") == [("overhead",)]
+
+
+def test_the_profiler_api_waits_for_the_first_resume():
+    document = record(WORKLOAD, "pausing", options=["--profiler-api"])
+    assert "before" not in calls(document)
+    assert calls(document)["iteration"] == 1
+
+
+def test_samples_in_a_pause_are_left_out():
+    document = record(WORKLOAD, "burning", options=["--sample"])
+    for kind in {"sampling-refused", "lost-sample"} & set(anomalies(document)):
+        pytest.skip(message(document, kind))
+    functions = set(by_name(document["hotspots"], "function"))
+    assert "after_resuming" in functions
+    assert "while_paused" not in functions
 
 
 def test_ranges_in_a_pause_take_no_room():

@@ -121,6 +121,14 @@ def test_a_library_that_was_deleted_keeps_its_names():
     assert "missing-library" not in anomalies(document)
 
 
+def test_a_library_that_is_overwritten_does_not_end_the_recording():
+    sample("true")  # skips now, as the workload would wait for a sampler
+    shutil.copy(DOUBLES / "libsampled-first.so", "rebuilt.so")
+    document = sample(WORKLOAD, "truncated", 100, "./rebuilt.so", "in_first")
+    assert document["profile"]["exit_status"] == 0
+    assert "rebuilt.so" in by_name(document["hotspots"], "library")
+
+
 @pytest.mark.parametrize("python", PYTHONS)
 def test_native_code_is_under_the_python_line_that_called_it(python):
     Path("job.py").write_text(SCRIPT, encoding="utf-8")

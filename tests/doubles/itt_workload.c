@@ -1,6 +1,7 @@
 /* Stands in for ITT's static part, so that pauses can be tested beside the stand-in GPU. The real one is
  * tested in tests/frameworks. */
 #include "../../collectors/itt/abi.h"
+#include "burn.h"
 #include "launching.h"
 
 #include <dlfcn.h>
@@ -139,12 +140,28 @@ static void long_pause(void) {
     task("resumed");
 }
 
+static __attribute__((noinline)) void while_paused(void) {
+    burn(50);
+}
+
+static __attribute__((noinline)) void after_resuming(void) {
+    burn(100);
+}
+
+static void burning(void) {
+    itt_pause();
+    while_paused();
+    in_forked_child(while_paused);
+    resume();
+    after_resuming();
+}
+
 int main(int argc, char **argv) {
     static const Scenario scenarios[] = {{"frames", frames},
                                          {"frames-after-a-pause", frames_after_a_pause},
                                          {"overlapping", overlapping},
                                          {"pausing", pausing},
-                                         {"long-pause", long_pause},
+                                         {"long-pause", long_pause}, {"burning", burning},
                                          {0}};
     load_collector();
     return run_scenario(scenarios, argc, argv);

@@ -86,6 +86,15 @@ static int run_plugins(char **paths_and_functions, int is_deleted) {
     return 0;
 }
 
+/* The sampler is held, so that it comes to the library's samples only once the file is empty. */
+static int run_truncated(char **path_and_function) {
+    int failed = !dlopen(path_and_function[0], RTLD_NOW) || !wait_for_sampler(path_and_function[0]) ||
+                 kill(getppid(), SIGSTOP) || run_plugins(path_and_function, 0) ||
+                 truncate(path_and_function[0], 0);
+    kill(getppid(), SIGCONT);
+    _exit(failed); /* the library's destructors are gone */
+}
+
 /* Runs a command as a container does that forbids perf events. 77 if that cannot be arranged. */
 static int run_forbidden(char **command) {
     struct sock_filter rules[] = {
@@ -109,6 +118,8 @@ int main(int argc, char **argv) {
         return run_family();
     if (!strcmp(argv[1], "unloaded") || !strcmp(argv[1], "deleted"))
         return run_plugins(argv + 3, !strcmp(argv[1], "deleted"));
+    if (!strcmp(argv[1], "truncated"))
+        return run_truncated(argv + 3);
     if (!strcmp(argv[1], "forbidden"))
         return run_forbidden(argv + 3);
     if (!strcmp(argv[1], "signal"))
