@@ -163,6 +163,7 @@ core_sources = files(
   'record/python_hook.c',
   'record/record.c',
   'record/sampling/address_space.c',
+  'record/sampling/cut_files.c',
   'record/sampling/perf_events.c',
   'record/sampling/perf_ring.c',
   'record/sampling/python_layout.c',

@@ -147,7 +147,8 @@ static void resume_scope(int scope) {
         collection_resume();
 }
 
-#define HOOK(call, function) {"__itt_" #call, (IttFunction)(function)}
+#define HOOK(call, function) \
+    { "__itt_" #call, (IttFunction)(function) }
 
 static const struct {
     const char *name;

@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     const void *domain;
     int depth;
-    int unnamed; /* how many of its innermost ranges found no room among the named ones */
+    int unnamed;      /* how many of its innermost ranges found no room among the named ones */
     uint64_t skipped; /* by depth, the ranges that were pushed in a pause and not recorded */
 } DomainStack;
 

@@ -50,13 +50,14 @@ def main() -> None:
     for name in chosen:
         ways[name](points[:2])  # Numba compiles on the first call
 
+    results = {}
     ittapi.resume()
-    for _ in range(ROUNDS):
-        with ittapi.task("iteration"):
-            results = {}
-            for name in chosen:
-                with ittapi.task(name):
-                    results[name] = ways[name](points)
+    with ittapi.task("loop:distances"):
+        for _ in range(ROUNDS):
+            with ittapi.task("iteration"):
+                for name in chosen:
+                    with ittapi.task(name):
+                        results[name] = ways[name](points)
     ittapi.pause()
 
     for name, distances in results.items():

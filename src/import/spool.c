@@ -298,7 +298,8 @@ static int64_t add_samples(const Folder *folder) {
     SampleWindow window = NO_SAMPLE_WINDOW;
     array_each (entry, &folder->entries)
         sample_window_widen(&window, &folder->run, &entry->process);
-    return folder->has_run ? samples_read(folder->path, &folder->run, window, &folder->pauses, folder->trace) : 0;
+    return folder->has_run ? samples_read(folder->path, &folder->run, window, &folder->pauses, folder->trace)
+                           : 0;
 }
 
 static bool read_folder(Input *input, Trace *trace, Error *error) {

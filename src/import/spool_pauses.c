@@ -7,7 +7,8 @@ bool pauses_read(Pauses *pauses, ProcessReader *reader, const SpoolRecord *recor
         return false;
     int64_t time = ((const SpoolMoment *)record)->time;
     if (process_accepts_time(reader, time))
-        array_push(&pauses->edges, (PauseEdge){time + reader->to_wall_clock, thread, record->kind == SPOOL_PAUSE});
+        array_push(&pauses->edges,
+                   (PauseEdge){time + reader->to_wall_clock, thread, record->kind == SPOOL_PAUSE});
     return true;
 }
 
@@ -46,7 +47,8 @@ void pauses_end_process(Pauses *pauses, const ProcessReader *reader) {
         return;
 
     /* Others go on being recorded once this process has ended, resumed or not. */
-    const PauseList life = {.items = &(Pause){INT64_MIN, reader->last_seen + reader->to_wall_clock, 0}, .count = 1};
+    const PauseList life = {.items = &(Pause){INT64_MIN, reader->last_seen + reader->to_wall_clock, 0},
+                            .count = 1};
     PauseList own = overlap(&process.pauses, &life);
     PauseList common = overlap(&own, pauses->processes.count ? &pauses->common : &life);
     array_free(&own);
@@ -105,7 +107,8 @@ static void drop_paused_events(const Pauses *pauses, Trace *trace, size_t first_
         Event event = trace->events.items[i];
         uint32_t key[] = {trace->tracks.items[event.track].process, event.correlation};
         bool is_on_gpu = kind_is_gpu_operation(event.kind) || event.kind == EVENT_GPU_WAIT;
-        if (is_on_gpu ? pool_find(&launches, key, sizeof key) == NO_ID : !began_in_pause(pauses, trace, &event))
+        if (is_on_gpu ? pool_find(&launches, key, sizeof key) == NO_ID
+                      : !began_in_pause(pauses, trace, &event))
             trace->events.items[kept++] = event;
     }
     trace->events.count = kept;

@@ -62,9 +62,10 @@ static bool next_entry(SampleReader *reader, SpoolEntry *entry) {
 
 static bool define_thread(SampleReader *reader, const SpoolEntry *entry) {
     if (entry->thread == reader->threads.count)
-        array_push(&reader->threads,
-                   (LoggedThread){.thread = {entry->pid, entry->number, .host = reader->host},
- .pauses = pauses_of_pid(reader->pauses, reader->trace, reader->host, entry->pid)});
+        array_push(
+            &reader->threads,
+            (LoggedThread){.thread = {entry->pid, entry->number, .host = reader->host},
+                           .pauses = pauses_of_pid(reader->pauses, reader->trace, reader->host, entry->pid)});
     if (entry->thread >= reader->threads.count)
         return false;
     reader->threads.items[entry->thread].thread.name = trace_string(reader->trace, reader->text);
@@ -209,7 +210,8 @@ static void add_gaps(Trace *trace, const SpoolSampling *header) {
                   "under a later line; leave a CPU free.");
 }
 
-int64_t samples_read(const char *folder, const SpoolRun *run, SampleWindow window, const Pauses *pauses, Trace *trace) {
+int64_t samples_read(const char *folder, const SpoolRun *run, SampleWindow window, const Pauses *pauses,
+                     Trace *trace) {
     char *path = memory_format("%s/" SPOOL_SAMPLE_FILE, folder);
     FILE *file = fopen(path, "re");
     free(path);

@@ -12,4 +12,5 @@ typedef struct {
 
 void sample_window_widen(SampleWindow *window, const SpoolRun *run, const SpoolProcess *process);
 /* Returns how many samples it added. */
-int64_t samples_read(const char *folder, const SpoolRun *run, SampleWindow window, const Pauses *pauses, Trace *trace);
+int64_t samples_read(const char *folder, const SpoolRun *run, SampleWindow window, const Pauses *pauses,
+                     Trace *trace);

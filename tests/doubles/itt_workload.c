@@ -18,7 +18,8 @@ static void (*itt_pause)(void), (*resume)(void), (*detach)(void);
 static IttFunction unknown = abort;
 static IttDomain *domain;
 
-#define SLOT(name, pointer) {"__itt_" name, (IttFunction *)&(pointer), NULL, NULL, 1}
+#define SLOT(name, pointer) \
+    { "__itt_" name, (IttFunction *)&(pointer), NULL, NULL, 1 }
 
 static void load_collector(void) {
     IttSlot slots[] = {SLOT("domain_create", domain_create),
@@ -161,7 +162,8 @@ int main(int argc, char **argv) {
                                          {"frames-after-a-pause", frames_after_a_pause},
                                          {"overlapping", overlapping},
                                          {"pausing", pausing},
-                                         {"long-pause", long_pause}, {"burning", burning},
+                                         {"long-pause", long_pause},
+                                         {"burning", burning},
                                          {0}};
     load_collector();
     return run_scenario(scenarios, argc, argv);

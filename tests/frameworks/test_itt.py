@@ -56,7 +56,7 @@ def test_onednn_primitives_are_layers_counted_once_however_many_threads_run_them
 
 
 def test_the_example_has_its_three_tasks_in_each_iteration(example):
-    assert calls(example) == dict.fromkeys([*WAYS, "iteration"], 10)
+    assert calls(example) == dict.fromkeys([*WAYS, "iteration"], 10) | {"loop:distances": 1}
     assert len({line.split()[-1] for line in example.stdout.splitlines()}) == 1
     assert [line.split(":")[0] for line in example.stdout.splitlines()] == WAYS
 

@@ -1,6 +1,7 @@
 #include "record/sampling/sampler.h"
 
 #include "base/progress.h"
+#include "record/sampling/cut_files.h"
 #include "record/sampling/perf_events.h"
 #include "record/sampling/session.h"
 
@@ -97,6 +98,7 @@ static void *follow_workload(void *argument) {
     sigset_t all; /* SIGXFSZ among them, so that a write fails instead */
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, NULL);
+    cut_files_read_as_zeros();
     ask_for_short_turns();
     ARRAY(struct pollfd) watched = {0};
     array_push(&watched, (struct pollfd){sampler->stop_signal, POLLIN, 0});
@@ -116,6 +118,7 @@ static void *follow_workload(void *argument) {
     }
     perf_events_stop_sampling(&sampler->events);
     session_finish(&sampler->session);
+    cut_files_restore();
     sample_log_flush(&sampler->log);
     array_free(&watched);
     return NULL;
