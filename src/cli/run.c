@@ -232,7 +232,7 @@ const Command run_command = {
     "  -o, --output FILE    where to save it (default: a new name in the current folder);\n"
     "                       %h becomes the host and %r the rank\n"
     "      --no-tui         print the summary even on a terminal\n"
-    "      --sample[=HZ]    also sample native and Python stacks, to find CPU hotspots (default: 499 Hz)\n"
+    "      --sample[=HZ]    also sample native and Python stacks, to find CPU hotspots (default: 249 Hz)\n"
     "      --shapes         add tensor shapes and FLOPs to cuDNN and cuBLAS calls\n"
     "      --ops            add PyTorch's operators inside its layers\n"
     "      --no-python      leave out the hook that names PyTorch's and ONNX Runtime's layers\n"

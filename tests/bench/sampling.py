@@ -94,7 +94,7 @@ def interruptions(folder, pairs="5"):
         print(f"sampled / plain at the default rate: {(1 + sampled) / (1 + plain):.3f}")
 
 
-def memory(folder, seconds="600", rate="499"):
+def memory(folder, seconds="600", rate="249"):
     sizes = recorded(folder, f"--sample={rate}", sys.executable, "-c", WANDERING_WORK, seconds).split()
     print(f"the launcher's private MiB over {seconds} s:", *(int(size) // 1024 for size in sizes))
     print(

@@ -50,7 +50,7 @@ def test_the_profiler_api_waits_for_the_first_resume():
 
 
 def test_samples_in_a_pause_are_left_out():
-    document = record(WORKLOAD, "burning", options=["--sample"])
+    document = record(WORKLOAD, "burning", options=["--sample=499"])
     for kind in {"sampling-refused", "lost-sample"} & set(anomalies(document)):
         pytest.skip(message(document, kind))
     functions = set(by_name(document["hotspots"], "function"))

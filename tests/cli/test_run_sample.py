@@ -33,7 +33,7 @@ größe()
 
 
 def sample(*command, options=(), **more):
-    document = record(*command, options=["--sample", *options], **more)
+    document = record(*command, options=["--sample=499", *options], **more)
     if "sampling-refused" in anomalies(document):
         pytest.skip(message(document, "sampling-refused"))
     if "lost-sample" in anomalies(document):

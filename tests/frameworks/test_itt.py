@@ -21,7 +21,7 @@ def annotated(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def example(tmp_path_factory):
-    return record_python(tmp_path_factory.mktemp("example"), EXAMPLE, options=["--sample"])
+    return record_python(tmp_path_factory.mktemp("example"), EXAMPLE, options=["--sample=499"])
 
 
 def test_each_kind_of_annotation_is_a_range_unless_collection_is_paused(annotated):

@@ -4,7 +4,7 @@
 
 #include "record/spool_folder.h"
 
-enum { DEFAULT_SAMPLE_HZ = 499, HIGHEST_SAMPLE_HZ = 10000 };
+enum { DEFAULT_SAMPLE_HZ = 249, HIGHEST_SAMPLE_HZ = 10000 };
 
 typedef struct Sampler Sampler;
 
