@@ -83,6 +83,7 @@ def install(torch: Any) -> None:
     def run_backward(outputs: Any, *args: Any, **kwargs: Any) -> Any:
         if is_compiling() or not spool.recording or not spool.window_is_open():
             return original(outputs, *args, **kwargs)
+        end_backward()  # of the node that runs this pass, as a re-entrant checkpoint does
         handles: list[Any] = []
         try:
             _, keeps_graph, _, inputs = args[:4]
