@@ -30,6 +30,16 @@ thread.start()
 thread.join()
 größe()
 """
+DEEP_SCRIPT = """\
+import time
+def spin():
+    end = time.thread_time() + 0.2
+    while time.thread_time() < end: sum(range(10000))
+def descend(depth):
+    return list(map(descend, [depth - 1])) if depth else spin()
+spin()
+descend(200)
+"""
 
 
 def sample(*command, options=(), **more):
@@ -38,6 +48,15 @@ def sample(*command, options=(), **more):
         pytest.skip(message(document, "sampling-refused"))
     if "lost-sample" in anomalies(document):
         pytest.skip("this machine was too busy to keep every record")
+    return document
+
+
+def sample_python(python, script):
+    Path("job.py").write_text(script, encoding="utf-8")
+    document = sample(python, "job.py")
+    for kind in ("unknown-python", "missed-python-stack"):
+        if kind in anomalies(document):
+            pytest.skip(message(document, kind))
     return document
 
 
@@ -131,11 +150,7 @@ def test_a_library_that_is_overwritten_does_not_end_the_recording():
 
 @pytest.mark.parametrize("python", PYTHONS)
 def test_native_code_is_under_the_python_line_that_called_it(python):
-    Path("job.py").write_text(SCRIPT, encoding="utf-8")
-    document = sample(python, "job.py")
-    for kind in ("unknown-python", "missed-python-stack"):
-        if kind in anomalies(document):
-            pytest.skip(message(document, kind))
+    document = sample_python(python, SCRIPT)
     hottest = next(row for row in document["hot_lines"] if Path(row["file"]).name == "job.py")
     assert (hottest["function"], hottest["line"], hottest["language"]) == ("squeeze", 5, "python")
     stacks = folded(PROFILE)
@@ -144,6 +159,17 @@ def test_native_code_is_under_the_python_line_that_called_it(python):
         "<module> (job.py);größe (job.py);" in stack and "<lambda> (job.py);squeeze (job.py);" in stack
         for stack in stacks
     )
+
+
+@pytest.mark.parametrize("python", PYTHONS)
+def test_a_stack_too_deep_to_unwind_shares_its_root_with_the_others(python):
+    sample_python(python, DEEP_SCRIPT)
+    stacks = [stack for stack in folded(PROFILE) if "<module> (job.py);" in stack]
+    cut = {stack.split("<module>")[0] for stack in stacks if "[unknown callers]" in stack}
+    whole = {stack.split("<module>")[0] for stack in stacks if "[unknown callers]" not in stack}
+    if not whole:
+        pytest.skip("this interpreter cannot be unwound")
+    assert cut & whole
 
 
 def test_a_window_that_never_opens_has_no_samples():

@@ -88,16 +88,24 @@ static size_t match_python(const StackBuilder *builder, Joiner *joiner, uint64_t
     return matched;
 }
 
-static uint32_t join(StackBuilder *builder, bool is_whole, uint64_t stack_pointer) {
+/* A cut stack gets its outermost callers from `root`, or the flame graph would show its Python twice. */
+static uint32_t join(StackBuilder *builder, PythonRoot *root, bool is_whole, uint64_t stack_pointer) {
     Joiner joiner = {builder->modules->log, builder->python.frames.items, builder->python.frames.count,
                      NO_ID};
     size_t innermost_loop = match_python(builder, &joiner, stack_pointer);
     const NativeFrame *native = builder->native.items;
     size_t count = builder->native.count;
-    add_python_from(&joiner, count ? native[count - 1].stack_end : 0);
+    size_t python_count = joiner.python_left;
+    uint64_t outermost = python_count ? joiner.python[python_count - 1].anchor : 0;
+    uint64_t unwound_to = count ? native[count - 1].stack_end : 0;
+    if (!is_whole && outermost && outermost >= unwound_to && outermost == root->anchor)
+        joiner.frame = root->callers;
+    add_python_from(&joiner, unwound_to);
     if (!is_whole)
         joiner.frame = sample_log_frame(joiner.log, joiner.frame, builder->unknown_callers, 0);
     for (size_t i = count; i-- > 0;) {
+        if (is_whole && python_count && joiner.python_left == python_count)
+            *root = (PythonRoot){outermost, joiner.frame};
         add_python_from(&joiner, i ? native[i - 1].stack_end : stack_pointer);
         /* Above the running line, the interpreter's own frames only pass calls on. */
         if (!native[i].in_interpreter || i < innermost_loop)
@@ -113,6 +121,6 @@ uint32_t stack_build(StackBuilder *builder, LiveThread *thread, UnwindState *sta
     bool is_whole = state && unwind(builder, thread->process, state);
     if (state)
         read_python(builder, thread, is_whole, stack_pointer, time);
-    uint32_t frame = join(builder, is_whole, stack_pointer);
+    uint32_t frame = join(builder, &thread->python_root, is_whole, stack_pointer);
     return in_kernel ? sample_log_frame(builder->modules->log, frame, builder->kernel, 0) : frame;
 }

@@ -19,11 +19,18 @@ typedef struct {
     int64_t written[3]; /* its counters, as last logged */
 } LiveProcess;
 
+/* The native callers of a thread's outermost Python frame, from its last whole stack. */
+typedef struct {
+    uint64_t anchor; /* of that Python frame; 0 until one is seen */
+    uint32_t callers;
+} PythonRoot;
+
 typedef struct {
     uint32_t tid, id;
     LiveProcess *process;
     char name[16];
     uint64_t python_state;
+    PythonRoot python_root;
     int64_t busy_ns, written_use;
     bool has_run;
     int64_t moved[2]; /* since it began, as last read */
