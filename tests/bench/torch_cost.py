@@ -6,19 +6,21 @@ Each figure compares calls with and without the hook, which alternate in one rec
 """
 
 import json
+import sqlite3
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
+from collections import defaultdict
+from contextlib import closing
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
-from support import PROGRAM, report
+from support import PROGRAM
 
 RESNET_PAIRS, PROFILED_RUNS = 30, 10
-CONTAINERS = {"Compared", "Sequential", "BasicBlock"}  # torch.profiler counts their children in
+CONTAINERS = {"Compared", "Sequential", "BasicBlock"}  # their times include their children's
 
 
 def paired_times(torch, work, pairs):
@@ -74,19 +76,42 @@ def measure(output):
 
 
 def module_times(trace):
-    """torch.profiler's nanoseconds in each class of module; it names one "nn.Module: Conv2d_3".
+    """torch.profiler's nanoseconds in each call, by class of module; it names one "nn.Module: Conv2d_3".
 
     That event is the frame of Module.__call__, which here is the hook's, slowed many times over by the
     profiler's tracing of each call in it. The module's own work is the _call_impl frame directly inside.
     """
     frames = [e for e in json.loads(trace.read_text())["traceEvents"] if e.get("cat") == "python_function"]
     names = {frame["args"]["Python id"]: frame["name"] for frame in frames}
-    times = Counter()
-    for frame in frames:
+    times = defaultdict(list)
+    for frame in sorted(frames, key=lambda frame: frame["ts"]):
         caller = names.get(frame["args"].get("Python parent id"), "")
         if caller.startswith("nn.Module: ") and frame["name"].endswith(": _call_impl"):
-            times[caller.removeprefix("nn.Module: ").rpartition("_")[0]] += frame["dur"] * 1e3
+            times[caller.removeprefix("nn.Module: ").rpartition("_")[0]].append(frame["dur"] * 1e3)
     return times
+
+
+def layer_times(profile, network):
+    times = defaultdict(list)
+    query = "SELECT layer_type, duration_ns FROM events WHERE network = ? AND name = layer ORDER BY start_ns"
+    with closing(sqlite3.connect(profile)) as database:
+        for kind, duration in database.execute(query, (network,)):
+            times[kind].append(duration)
+    return times
+
+
+def print_agreement(ours, theirs):
+    """By the median of the runs, since a thread switch between the two clocks' readings spoils a sum."""
+
+    def by_run(times):
+        calls = len(times) // PROFILED_RUNS
+        return [sum(times[run * calls : (run + 1) * calls]) for run in range(PROFILED_RUNS)]
+
+    leaves = {kind: times for kind, times in ours.items() if kind not in CONTAINERS}
+    for kind, times in sorted(leaves.items(), key=lambda item: -sum(item[1])):
+        share = sum(times) / sum(map(sum, leaves.values()))
+        ratio = statistics.median(a / b for a, b in zip(by_run(times), by_run(theirs[kind]), strict=True))
+        print(f"{kind}: {share:.1%} of the run, {ratio - 1:+.1%} on torch.profiler")
 
 
 def compare():
@@ -96,14 +121,7 @@ def compare():
         result = subprocess.run(command, stderr=subprocess.PIPE, text=True, check=False)
         if result.returncode:
             sys.exit(result.stderr)
-        theirs, ours = module_times(output), Counter()
-        for layer in report(profile)["layers"]:
-            if layer["network"] == "Compared":
-                ours[layer["type"]] += layer["cpu_ns"]
-    for kind, time_ns in ours.most_common():
-        if kind not in CONTAINERS:
-            share, difference = time_ns / ours.total(), time_ns / theirs[kind] - 1
-            print(f"{kind}: {share:.1%} of the run, {difference:+.1%} on torch.profiler")
+        print_agreement(layer_times(profile, "Compared"), module_times(output))
 
 
 if __name__ == "__main__":
