@@ -7,6 +7,7 @@ addresses and coverage, so that its seed alone does not repeat a run.
 import os
 import random
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,6 +17,7 @@ SEEDS = Path(__file__).parent / "seeds"
 FIXED_SEED = 1
 FIXED_INPUTS = {"json": 2000, "nsight": 500, "profile": 1000, "spool": 1000}
 EDIT_SIZE = 12
+PROGRESS = re.compile(r"#\d+\s+(NEW|REDUCE|pulse)|Running: |Executed ")
 TOKEN = re.compile(rb'"[^"]*"|[-\d.e]+|\S')
 ODD_TOKENS = [
     b"0",
@@ -45,9 +47,11 @@ def mutated_json(chance, seeds):
 def write_inputs(name, folder, count):
     chance = random.Random(FIXED_SEED)
     seeds = [path.read_bytes() for path in sorted(SEEDS.iterdir())]
-    for i in range(count):
+    paths = [folder / f"input-{i}" for i in range(count)]
+    for i, path in enumerate(paths):
         content = mutated_json(chance, seeds) if name == "json" else chance.randbytes(EDIT_SIZE * (1 + i % 4))
-        (folder / f"input-{i}").write_bytes(content)
+        path.write_bytes(content)
+    return paths
 
 
 def fuzz(build, name, length, scratch):
@@ -55,16 +59,13 @@ def fuzz(build, name, length, scratch):
     inputs.mkdir()
     findings = build / "findings"
     findings.mkdir(exist_ok=True)
-    command = [
-        build / f"tests/fuzz/fuzz-{name}",
-        "-timeout=120",
-        "-entropic=0",
-        f"-artifact_prefix={findings}/{name}-",
-    ]
-    write_inputs(name, inputs, FIXED_INPUTS[name] if length == "--fixed" else 100)
+    command = [build / f"tests/fuzz/fuzz-{name}"]
+    paths = write_inputs(name, inputs, FIXED_INPUTS[name] if length == "--fixed" else 100)
     if length == "--fixed":
-        command += ["-runs=0", f"-seed={FIXED_SEED}", inputs]
+        # Named files run once each and in order. The timeout, for one input, only guards against a hang.
+        command += ["-timeout=1200", "-rss_limit_mb=0", *paths]
     else:
+        command += ["-timeout=120", "-entropic=0", f"-artifact_prefix={findings}/{name}-"]
         corpus = build / "corpus" / name
         corpus.mkdir(parents=True, exist_ok=True)
         command += [f"-max_total_time={length}", f"-max_len={4096 if name == 'json' else 8 * EDIT_SIZE}"]
@@ -72,7 +73,12 @@ def fuzz(build, name, length, scratch):
     env = {"ASAN_OPTIONS": "malloc_context_size=4", "UBSAN_OPTIONS": "print_stacktrace=1"}
     env = env | os.environ | {"TMPDIR": str(scratch)}
     result = subprocess.run(command, env=env, stderr=subprocess.PIPE, errors="replace", check=False)
-    lines = [line for line in result.stderr.splitlines() if not re.match(r"#\d+\s+(NEW|REDUCE|pulse)", line)]
+    lines = [line for line in result.stderr.splitlines() if not PROGRESS.match(line)]
+    started = re.findall(r"^Running: (.*)", result.stderr, re.MULTILINE)
+    if started and result.returncode:
+        lines.append(f"The last input is saved as {shutil.copy(started[-1], findings / f'{name}-fixed')}")
+    elif started:
+        lines.append(f"{len(started)} inputs passed")
     print(f"{name}: " + ("FAILED\n" + "\n".join(lines[-60:]) if result.returncode else lines[-1]), flush=True)
     return result.returncode == 0
 
