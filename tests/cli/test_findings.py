@@ -476,6 +476,12 @@ def test_messages_do_not_keep_the_locale_of_the_import():
     assert " µs on average" in report(path)["findings"][0]["message"]
 
 
+@pytest.mark.parametrize("side", [2**19, 2**32 - 1])
+def test_an_absurd_grid_is_not_a_small_one(side):
+    document = judge(Job().steps(lambda job: job.work(2000, "wide", grid=[side] * 3)))
+    assert "low-parallelism" not in stakes(document)
+
+
 BOUND = {"transfer-bound", "launch-bound", "input-stall", "host-bound"}
 
 
