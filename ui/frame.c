@@ -1,6 +1,7 @@
 /* Draws a frame: the title line, the current view or overlay, and the hint line. */
 #include "app.h"
 #include "base/text.h"
+#include "base/units.h"
 
 #include <string.h>
 
@@ -37,9 +38,12 @@ static void draw_title(App *app, Canvas *canvas) {
         pen_write(&pen, ROLE_WARNING, "SYNTHETIC ");
     if (!catalog->run.complete)
         pen_write(&pen, ROLE_WARNING, "incomplete ");
-    if (catalog->anomalies.count)
-        pen_printf(&pen, ROLE_DIM, "! %zu anomal%s  ", catalog->anomalies.count,
-                   catalog->anomalies.count == 1 ? "y" : "ies");
+    int64_t anomalies = 0;
+    array_each (anomaly, &catalog->anomalies)
+        anomalies += CLAMP(anomaly->count, 1, INT32_MAX);
+    if (anomalies)
+        pen_printf(&pen, ROLE_DIM, "! %s anomal%s  ", format_count(anomalies).text,
+                   anomalies == 1 ? "y" : "ies");
 
     const char *slash = strrchr(app->title, '/'), *name = slash && slash[1] ? slash + 1 : app->title;
     const StringId extras[] = {catalog->devices.count ? catalog->devices.items[0].name : 0,

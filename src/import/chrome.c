@@ -2,6 +2,7 @@
 #include "import/chrome.h"
 
 #include "import/import.h"
+#include "import/json_list.h"
 
 #include <inttypes.h>
 
@@ -38,19 +39,10 @@ bool chrome_is_refused(Chrome *chrome) {
     return *chrome->refusal.message;
 }
 
-static void skip_commas(Chrome *chrome) {
-    JsonStream *json = &chrome->json;
-    while (json_accept(json, ',')) {
-        int next = json_peek(json);
-        if ((next == ',' || next == ']' || next == '}') && !json->liberties++)
-            json->first_liberty = json_offset(json);
-    }
-}
-
 static JsonResult read_event_list(Document *document) {
     Chrome *chrome = &document->chrome;
     JsonStream *json = &chrome->json;
-    for (skip_commas(chrome); !json_accept(json, ']'); skip_commas(chrome)) {
+    for (json_skip_commas(json); !json_accept(json, ']'); json_skip_commas(json)) {
         chrome_read_sound_events(chrome);
         if (chrome_is_refused(chrome))
             return JSON_TOO_LARGE;
@@ -147,7 +139,7 @@ static bool skip_to_events(Document *document) {
 
 static JsonResult read_members(Document *document) {
     Chrome *chrome = &document->chrome;
-    for (; !json_accept(&chrome->json, '}'); skip_commas(chrome)) {
+    for (; !json_accept(&chrome->json, '}'); json_skip_commas(&chrome->json)) {
         JsonResult result = read_member(document);
         if (result == JSON_INVALID && skip_to_events(document)) {
             document->invalid_offset = 0;
@@ -177,10 +169,7 @@ static bool judge(Document *document, JsonResult result, Error *error) {
     if (chrome_is_refused(chrome))
         return error_set(error, "%s", chrome->refusal.message);
     if (result == JSON_TOO_LARGE)
-        return error_set(error,
-                         "%s: byte %" PRIu64 ": a value is nested over %d deep or is over %d MiB long; "
-                         "check that this is a trace",
-                         input->path, offset, JSON_DEEPEST, JSON_LONGEST_VALUE >> 20);
+        return json_refuse_large(&chrome->json, error);
     if (result == JSON_OK && !document->has_event_list && !chrome->entries)
         return error_set(error, "%s: this JSON has no trace events; give a trace in Chrome's format",
                          input->path);
@@ -196,12 +185,12 @@ static bool judge(Document *document, JsonResult result, Error *error) {
                          "%s: byte %" PRIu64 ": the file %s before its first event; copy or record it again",
                          input->path, offset, damage);
     chrome->trace->run.complete = false;
-    if (result == JSON_OK)
-        trace_anomaly(
-            chrome->trace, "truncated", 1,
-            "The gzip stream of %s is cut at its very end or fails its checksum, so any event may be "
-            "corrupt. Copy the file again.",
-            input->path);
+    if (result == JSON_OK || input->corrupt)
+        trace_anomaly(chrome->trace, "truncated", 1,
+                      "The gzip stream of %s was read to byte %" PRIu64
+                      ". Its checksum is missing or wrong, so "
+                      "any event may be corrupt. Copy the file again.",
+                      input->path, offset);
     else
         trace_anomaly(chrome->trace, result == JSON_INVALID ? "invalid-json" : "truncated", 1,
                       "%s %s at byte %" PRIu64 ". The whole events before that were kept.", input->path,

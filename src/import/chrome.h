@@ -40,6 +40,7 @@ typedef struct {
     Event event;
     uint32_t group, order;
     bool begins;
+    int64_t precedence; /* among those of one time, the lowest first */
 } Bracket;
 
 typedef struct {

@@ -37,15 +37,53 @@ void chrome_add_bracket(Chrome *chrome, const Fields *fields, uint32_t row, Even
     uint32_t group =
         phase == 'B' || phase == 'E' ? row : async_group(chrome, fields, phase == 'b' || phase == 'e');
     uint32_t order = (uint32_t)chrome->brackets.count;
-    array_push(&chrome->brackets, (Bracket){event, group, order, begins});
+    array_push(&chrome->brackets, (Bracket){event, group, order, begins, 0});
 }
 
-static int by_group_and_time(const void *left, const void *right) {
+static int by_group(const void *left, const void *right) {
     const Bracket *a = left, *b = right;
-    if (a->group != b->group)
-        return COMPARE(a->group, b->group);
-    return a->event.start != b->event.start ? COMPARE(a->event.start, b->event.start)
-                                            : COMPARE(a->order, b->order);
+    return a->group != b->group ? COMPARE(a->group, b->group) : COMPARE(a->order, b->order);
+}
+
+static int by_time(const void *left, const void *right) {
+    const Bracket *a = left, *b = right;
+    if (a->event.start != b->event.start)
+        return COMPARE(a->event.start, b->event.start);
+    return a->precedence != b->precedence ? COMPARE(a->precedence, b->precedence)
+                                          : COMPARE(a->order, b->order);
+}
+
+/* Where one range ends as the next starts, times alone also allow an empty range inside a long one. The pairs
+ * as written tell which: ends come first, then empty ranges, then starts with the longest first. False if
+ * they are not written as pairs. */
+static bool rank_as_written(Bracket *first, const Bracket *end) {
+    ARRAY(Bracket *) open = {0};
+    bool paired = true;
+    for (Bracket *bracket = first; bracket < end && paired; bracket++) {
+        if (bracket->begins) {
+            array_push(&open, bracket);
+        } else if ((paired = open.count && (*array_last(&open))->event.start <= bracket->event.start)) {
+            Bracket *start = open.items[--open.count];
+            bool is_empty = start->event.start == bracket->event.start;
+            bracket->precedence = INT64_MIN + is_empty;
+            start->precedence = is_empty ? bracket->precedence : -bracket->event.start;
+        }
+    }
+    paired &= !open.count;
+    array_free(&open);
+    return paired;
+}
+
+static void sort_group(Bracket *first, const Bracket *end) {
+    const Bracket *next = first + 1;
+    while (next < end && next[-1].event.start <= next->event.start)
+        next++;
+    if (next == end)
+        return;
+    if (!rank_as_written(first, end))
+        for (Bracket *bracket = first; bracket < end; bracket++)
+            bracket->precedence = 0;
+    qsort(first, (size_t)(end - first), sizeof *first, by_time);
 }
 
 /* The range must be the innermost open one of its name. */
@@ -101,11 +139,12 @@ void chrome_pair_brackets(Chrome *chrome) {
     array_each (bracket, &chrome->brackets)
         pairing.last_time = MAX(pairing.last_time, bracket->event.start);
 
-    array_sort(&chrome->brackets, by_group_and_time);
+    array_sort(&chrome->brackets, by_group);
     const Bracket *all_end = chrome->brackets.items + chrome->brackets.count;
-    for (const Bracket *first = chrome->brackets.items, *end = first; first < all_end; first = end) {
+    for (Bracket *first = chrome->brackets.items, *end = first; first < all_end; first = end) {
         while (end < all_end && end->group == first->group)
             end++;
+        sort_group(first, end);
         pair_group(&pairing, first, end);
     }
     trace_anomaly(trace, "unclosed-range", pairing.unclosed,

@@ -1,23 +1,13 @@
 /* From an event's pid, tid and text to the trace's processes, tracks and strings. */
 #include "base/text.h"
 #include "import/chrome.h"
+#include "import/valid_names.h"
 
 #include <inttypes.h>
 
 void chrome_refuse(Chrome *chrome, int limit, const char *what) {
     error_format(&chrome->refusal, "%s: byte %" PRIu64 ": it has more than %d %s; check that this is a trace",
                  chrome->json.input->path, chrome->offset, limit, what);
-}
-
-/* A NUL cannot occur: the scanner stops at a raw one, and an escaped one is replaced. */
-static StringId valid_form(Chrome *chrome, StringId id) {
-    Buffer valid = {0};
-    const char *text = trace_text(chrome->trace, id);
-    for (uint32_t character; (character = utf8_next(&text));)
-        utf8_append(&valid, character);
-    id = trace_string(chrome->trace, buffer_text(&valid));
-    array_free(&valid);
-    return id;
 }
 
 /* Each distinct name is checked once, unless it has escapes or damage. */
@@ -33,7 +23,7 @@ StringId chrome_string(Chrome *chrome, const JsonValue *value) {
         array_push(&chrome->checked_names, 0);
     if (chrome->checked_names.items[id] && !value->escaped)
         return id;
-    StringId valid = valid_form(chrome, id);
+    StringId valid = valid_name(chrome->trace, id);
     bool is_sound = valid == id && !json_is_unescaped(value);
     chrome->checked_names.items[id] |= is_sound && !value->escaped;
     chrome->repaired |= !is_sound;

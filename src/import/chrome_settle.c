@@ -1,7 +1,10 @@
 /* What can only be worked out once every event and top-level key has been read. */
 #include "import/chrome.h"
+#include "import/json_list.h"
 
-#include <inttypes.h>
+static bool is_timed_by_cupti(const Event *event) {
+    return event->kind >= EVENT_KERNEL || (kind_is_api_call(event->kind) && !event->end);
+}
 
 /* CUPTI gives time 0 to work that it could not time. Among real clock values that is no time at all. A host
  * range can well begin a trace and be alone for a minute, so it takes more to doubt one. */
@@ -13,13 +16,14 @@ static void drop_untimed(Chrome *chrome) {
     bool host_has_zero = false;
     for (size_t i = chrome->first_event; i < trace->events.count; i++) {
         first_nonzero = events[i].start ? MIN(first_nonzero, events[i].start) : first_nonzero;
-        host_has_zero |= !events[i].start && events[i].kind < EVENT_KERNEL;
+        host_has_zero |= !events[i].start && !is_timed_by_cupti(&events[i]);
     }
-    if (first_nonzero == INT64_MAX || first_nonzero < 0 || (host_has_zero && first_nonzero <= day_ns))
+    if (first_nonzero == INT64_MAX || first_nonzero < 0 || (host_has_zero && first_nonzero <= minute_ns))
         return;
     size_t kept = chrome->first_event;
     for (size_t i = kept; i < trace->events.count; i++)
-        if (events[i].start || (events[i].end && first_nonzero <= minute_ns))
+        if (events[i].start || (is_timed_by_cupti(&events[i]) ? events[i].end && first_nonzero <= minute_ns
+                                                              : first_nonzero <= day_ns))
             events[kept++] = events[i];
     chrome_count_untimed(chrome, (int64_t)(trace->events.count - kept));
     trace->events.count = kept;
@@ -93,9 +97,5 @@ void chrome_settle(Chrome *chrome) {
     move_to_base(chrome, chrome->base_ns);
     describe_processes(chrome);
     describe_devices(chrome);
-    trace_anomaly(
-        chrome->trace, "loose-json", chrome->json.liberties,
-        "Trailing commas, empty entries and words such as NaN were passed over, the first near byte "
-        "%" PRIu64 " of %s.",
-        chrome->json.first_liberty, input->path);
+    json_count_liberties(&chrome->json, chrome->trace);
 }

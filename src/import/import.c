@@ -1,6 +1,7 @@
 #include "import/import.h"
 
 #include "import/unread_formats.h"
+#include "import/valid_names.h"
 
 #include <string.h>
 
@@ -21,7 +22,10 @@ static bool read_input(Input *input, Trace *trace, Error *error) {
     StringId source = trace_string(trace, reader->name);
     bool mixed = trace->run.source && trace->run.source != source;
     trace->run.source = mixed ? trace_string(trace, "mixed") : source;
-    return reader->read(input, trace, error);
+    bool ok = reader->read(input, trace, error);
+    if (ok)
+        mend_names(trace, input->path);
+    return ok;
 }
 
 bool import_input(const char *path, Trace *trace, Error *error) {

@@ -46,6 +46,7 @@ static void read_bytes(Input *input, Buffer *out, size_t wanted) {
         input->at_end = true;
         input->read_errno = status == Z_ERRNO ? cause : 0;
         input->broken = status != Z_OK;
+        input->corrupt = status == Z_DATA_ERROR;
     }
     out->count += (size_t)MAX(received, 0);
 }

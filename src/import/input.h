@@ -18,6 +18,7 @@ typedef struct {
     size_t chunk_size;
     bool at_end;
     bool broken;        /* the gzip stream is cut or corrupt */
+    bool corrupt;       /* so what was read may be wrong too */
     int read_errno;     /* the system failed to read */
     bool too_large;     /* reading stopped at one of the limits below */
     const char *format; /* set by a reader that can name it better than its own name does */

@@ -1,6 +1,7 @@
 /* The machine, processes, threads and GPUs of an Nsight Systems export. */
 #include "base/text.h"
 #include "base/units.h"
+#include "import/command_line.h"
 #include "import/nsight.h"
 
 #include <string.h>
@@ -84,25 +85,18 @@ static void read_gpus(Nsight *nsight) {
                                                 column_integer(row, 2, -1)});
 }
 
-/* As in "env TOKEN=secret python train.py". */
-static bool sets_variable(const char *word) {
-    size_t length = strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
-    return length && word[length] == '=';
-}
-
 /* The same table holds the environment, so only these rows are asked for. */
 static void read_command(Nsight *nsight) {
     sqlite3_stmt *row =
         database_select(&nsight->database, "META_DATA_CAPTURE", "value",
                         "WHERE name = 'PROCESS_0:COMMAND' OR name GLOB 'PROCESS_0:ARGUMENT_*' "
                         "ORDER BY length(name), name");
-    Buffer command = {0};
+    CommandLine command = {0};
     while (database_next_row(&nsight->database, row))
-        if (!sets_variable(column_text(row, 0)))
-            buffer_printf(&command, "%s%s", command.count ? " " : "", column_text(row, 0));
+        command_line_add(&command, column_text(row, 0));
     if (!nsight->trace->run.command)
-        nsight->trace->run.command = trace_string(nsight->trace, buffer_text(&command));
-    array_free(&command);
+        nsight->trace->run.command = trace_string(nsight->trace, buffer_text(&command.text));
+    array_free(&command.text);
 }
 
 void nsight_read_target(Nsight *nsight) {

@@ -2,29 +2,34 @@
 #include "import/onnx_runtime.h"
 
 #include "base/text.h"
-#include "import/json.h"
+#include "import/json_list.h"
 
 #define NODE_SUFFIX "_kernel_time"
 
 typedef struct {
     Trace *trace;
     JsonStream json;
+    JsonDamage damage;
     NodePlace place;
     bool nodes_only, is_cut;
-    int64_t events, damaged, gpu_operations;
+    int64_t events, gpu_operations;
     Buffer name;
 } Profiler;
 
+/* Any program may give a range such a name, so the category must be ONNX Runtime's too. */
 static bool recognises(const Input *input) {
     enum { FIRST_EVENTS_BYTES = 4096 };
-    static const char *const own_names[] = {"\"model_loading_", "\"session_initialization\"",
-                                            NODE_SUFFIX "\""};
+    static const char *const own_words[][2] = {{"\"Session\"", "\"model_loading_"},
+                                               {"\"Session\"", "\"session_initialization\""},
+                                               {"\"Node\"", NODE_SUFFIX "\""}};
     if (input->is_folder)
         return false;
     const char *text = input->window.items;
     text += strspn(text, " \t\r\n");
-    for (size_t i = 0; *text == '[' && i < LENGTH(own_names); i++)
-        if (memmem(text, strnlen(text, FIRST_EVENTS_BYTES), own_names[i], strlen(own_names[i])))
+    size_t length = strnlen(text, FIRST_EVENTS_BYTES);
+    for (size_t i = 0; *text == '[' && i < LENGTH(own_words); i++)
+        if (memmem(text, length, own_words[i][0], strlen(own_words[i][0])) &&
+            memmem(text, length, own_words[i][1], strlen(own_words[i][1])))
             return true;
     return false;
 }
@@ -102,19 +107,18 @@ static bool read_times(const JsonValue *object, int64_t origin, Event *event) {
     return true;
 }
 
-static void read_event(Profiler *profiler, const JsonValue *object) {
+static bool read_event(void *context, const JsonValue *object) {
+    Profiler *profiler = context;
     const JsonValue *category = json_member(object, "cat"), *name = json_member(object, "name");
     const JsonValue *args = json_member(object, "args");
     Event event;
-    if (!name || !read_times(object, profiler->place.origin, &event)) {
-        profiler->damaged++;
-        return;
-    }
+    if (!name || !read_times(object, profiler->place.origin, &event))
+        return false;
     bool is_node = json_is(category, "Node");
     profiler->name.count = 0;
     if ((is_node ? !name_node(profiler, name, args) : profiler->nodes_only) ||
         event.start < profiler->place.start || event.end > profiler->place.end)
-        return;
+        return true;
     if (!is_node && json_is(name, "model_run"))
         buffer_printf(&profiler->name, "predict:model");
     else if (!is_node)
@@ -131,24 +135,14 @@ static void read_event(Profiler *profiler, const JsonValue *object) {
     event.name = trace_string(trace, buffer_text(&profiler->name));
     trace_add(trace, event);
     profiler->events++;
+    return true;
 }
 
 static void read_events(Profiler *profiler) {
     JsonStream *json = &profiler->json;
-    profiler->is_cut = !json_accept(json, '[');
-    while (!profiler->is_cut && !json_accept(json, ']')) {
-        const JsonValue *object;
-        JsonResult result = json_read(json, &object);
-        if (result == JSON_OK) {
-            read_event(profiler, object);
-            json_accept(json, ',');
-        } else {
-            profiler->damaged += result == JSON_INVALID;
-            profiler->is_cut = result != JSON_INVALID || !json_find_next_object(json);
-        }
-    }
-    profiler->damaged += !profiler->is_cut && json_peek(json) != JSON_END;
-    profiler->is_cut |= json->input->broken;
+    profiler->is_cut = !json_accept(json, '[') ||
+                       json_read_records(json, &profiler->damage, read_event, profiler) != JSON_OK ||
+                       json_peek(json) != JSON_END || json->input->broken;
     json_stream_free(json);
     array_free(&profiler->name);
 }
@@ -156,7 +150,7 @@ static void read_events(Profiler *profiler) {
 bool onnx_runtime_read_nodes(Input *input, Trace *trace, NodePlace place) {
     Profiler profiler = {.trace = trace, .json.input = input, .place = place, .nodes_only = true};
     read_events(&profiler);
-    return !profiler.is_cut && !profiler.damaged;
+    return !profiler.is_cut && !profiler.damage.malformed.count;
 }
 
 static bool read_profile(Input *input, Trace *trace, Error *error) {
@@ -168,8 +162,8 @@ static bool read_profile(Input *input, Trace *trace, Error *error) {
                          input->path);
     trace->run.complete &= !profiler.is_cut;
     trace_anomaly(trace, "truncated", profiler.is_cut,
-                  "The file ends early. The events before the cut were read.");
-    trace_anomaly(trace, "malformed-event", profiler.damaged, "Events that could not be read were left out.");
+                  "%s ends early or stops being JSON. The whole events before that were kept.", input->path);
+    json_count_damage(&profiler.json, &profiler.damage, trace);
     trace_anomaly(
         trace, "onnx-gpu-unlinked", profiler.gpu_operations,
         "ONNX Runtime's profile has no launch calls, so GPU work is named by its kernels and not by its nodes.");

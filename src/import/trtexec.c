@@ -119,39 +119,30 @@ static bool read_inference(Trtexec *trtexec, const JsonValue *row) {
     return true;
 }
 
-static bool read_row(Trtexec *trtexec, const JsonValue *row) {
-    return json_member(row, "startComputeMs") ? read_inference(trtexec, row) : read_layer_time(trtexec, row);
+static bool read_row(void *context, const JsonValue *row) {
+    Trtexec *trtexec = context;
+    int64_t count = json_integer(json_member(row, "count"), -1);
+    if (count >= 0 && count < INT32_MAX && !json_member(row, "name")) {
+        trtexec->count = count;
+        return true;
+    }
+    bool ok =
+        json_member(row, "startComputeMs") ? read_inference(trtexec, row) : read_layer_time(trtexec, row);
+    trtexec->rows += ok;
+    return ok;
 }
 
-static JsonResult read_rows(Trtexec *trtexec, bool (*read)(Trtexec *, const JsonValue *)) {
-    JsonStream *json = &trtexec->json;
-    while (!json_accept(json, ']')) {
-        const JsonValue *row = NULL;
-        uint64_t offset = json_offset(json);
-        JsonResult result = json_read(json, &row);
-        if (result != JSON_OK && result != JSON_INVALID)
-            return result;
-        int64_t count = result == JSON_OK ? json_integer(json_member(row, "count"), -1) : -1;
-        if (count >= 0 && count < INT32_MAX && !json_member(row, "name"))
-            trtexec->count = count;
-        else if (result == JSON_OK && read(trtexec, row))
-            trtexec->rows++;
-        else
-            trace_anomaly(trtexec->trace, "malformed-event", 1,
-                          "Rows that are not valid were left out, the first near byte %" PRIu64 " of %s.",
-                          offset, json->input->path);
-        if (result == JSON_OK)
-            json_accept(json, ',');
-        else if (!json_find_next_object(json))
-            return JSON_CUT;
-    }
-    return JSON_OK;
+static bool read_layer_row(void *context, const JsonValue *row) {
+    Trtexec *trtexec = context;
+    bool ok = trtexec_read_layer_info(trtexec, row);
+    trtexec->rows += ok;
+    return ok;
 }
 
 static JsonResult read_document(Trtexec *trtexec) {
     JsonStream *json = &trtexec->json;
     if (json_accept(json, '['))
-        return read_rows(trtexec, read_row);
+        return json_read_records(json, &trtexec->damage, read_row, trtexec);
     json_accept(json, '{');
     JsonResult result = JSON_OK;
     for (const JsonValue *value; result == JSON_OK && !json_accept(json, '}'); json_accept(json, ',')) {
@@ -159,8 +150,9 @@ static JsonResult read_document(Trtexec *trtexec) {
             break;
         bool is_layers = json_is(value, "Layers");
         json_accept(json, ':');
-        result = is_layers && json_accept(json, '[') ? read_rows(trtexec, trtexec_read_layer_info)
-                                                     : json_read(json, &value);
+        result = is_layers && json_accept(json, '[')
+                     ? json_read_records(json, &trtexec->damage, read_layer_row, trtexec)
+                     : json_read(json, &value);
     }
     return result;
 }
@@ -184,6 +176,8 @@ static bool judge(Trtexec *trtexec, JsonResult result, Error *error) {
                          "%s: a second engine's layers cannot join the first's; import them apart, and "
                          "compare them with 'dlperf-tui diff'",
                          input->path);
+    if (result == JSON_TOO_LARGE)
+        return json_refuse_large(&trtexec->json, error);
     if (!trtexec->rows && whole)
         return error_set(error,
                          "%s: trtexec wrote no usable rows here; run it with --exportProfile=FILE and "
@@ -193,6 +187,7 @@ static bool judge(Trtexec *trtexec, JsonResult result, Error *error) {
         return error_set(error, "%s: byte %" PRIu64 ": the file %s before its first row; copy it again",
                          input->path, offset, damage);
     trtexec->trace->run.complete &= whole;
+    json_count_damage(&trtexec->json, &trtexec->damage, trtexec->trace);
     trace_anomaly(trtexec->trace, result == JSON_OK || result == JSON_CUT ? "truncated" : "invalid-json",
                   !whole, "%s %s at byte %" PRIu64 ". The whole rows before that were kept.", input->path,
                   damage, offset);

@@ -1,12 +1,12 @@
 /* State shared by trtexec.c, which reads the files and their times, and trtexec_layer.c. */
 #pragma once
 
-#include "import/json.h"
-#include "trace/trace.h"
+#include "import/json_list.h"
 
 typedef struct {
     Trace *trace;
     JsonStream json;
+    JsonDamage damage;
     uint32_t process;
     int64_t count; /* of the inferences that a profile adds up; 0 if it does not say */
     int64_t rows, total_ns, compute_end;

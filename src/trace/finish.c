@@ -121,8 +121,11 @@ static void settle_counters(Trace *trace) {
         sample->counter = ids[sample->counter];
         if (sample->counter == NO_ID)
             continue;
-        sample->time = CLAMP(sample->time, origin, origin + trace->run.duration_ns) - origin;
         Counter *counter = &trace->counters.items[sample->counter];
+        int64_t time = CLAMP(sample->time, origin, origin + trace->run.duration_ns);
+        trace_anomaly(trace, "counter-outside", counter->kind == COUNTER_NUMBER && time != sample->time,
+                      "Counter values from before the first event or after the last are drawn at that edge.");
+        sample->time = time - origin;
         if (sample->value > counter->peak) {
             counter->peak = sample->value;
             counter->peak_time = sample->time;

@@ -1,7 +1,9 @@
 """Each kind of damage, with the values that it should leave, and the limits."""
 
 import gzip
+import itertools
 import json
+import os
 import zlib
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from support import anomalies, dlperf, error_line, play, report
 BEFORE = b'{"ph": "X", "name": "before", "pid": 1, "tid": 1, "ts": 1, "dur": 1}'
 AFTER = b'{"ph": "X", "name": "after", "pid": 1, "tid": 1, "ts": 20, "dur": 2}'
 NEIGHBOURS = {"before": US, "after": 2 * US}
+HEAVY = pytest.mark.skipif(not os.environ.get("DLPERF_HEAVY"), reason="takes 1 GB; set DLPERF_HEAVY=1")
 
 
 def save(content):
@@ -118,8 +121,11 @@ def test_windows_encodings_lose_nothing(encoding):
     assert (totals(document), anomalies(document)) == ({"é🙂": 3 * US}, {})
 
 
-def test_a_failed_checksum_is_not_passed_over():
-    zipped = bytearray(gzip.compress(between(b"{}") + b" " * 600_000))
+@pytest.mark.parametrize(
+    "content", [between(b"{}") + b" " * 600_000, between(b" " * 600_000)], ids=["after", "among"]
+)
+def test_a_failed_checksum_is_not_passed_over(content):
+    zipped = bytearray(gzip.compress(content))
     zipped[-6] ^= 1
     document = report(save(zipped))
     assert document["profile"]["complete"] is False
@@ -130,6 +136,14 @@ def test_a_failed_checksum_is_not_passed_over():
 def test_a_kernel_at_time_0_does_not_stretch_the_axis(now, untimed_end):
     document = report(Trace().launch(now, "good", now + 5, now + 9).gpu("lost", 0, untimed_end).save())
     assert (document["profile"]["duration_ns"], anomalies(document)) == (9 * US, {"untimed": 1})
+
+
+@pytest.mark.parametrize(("host", "untimed"), [(Trace.call, 2), (Trace.range, 1)])
+def test_time_0_on_the_host_does_not_excuse_a_kernel(host, untimed):
+    hour = 3600 * 10**6
+    trace = host(Trace(), "cudaFree", 0, 0).launch(hour, "good", hour + 5, hour + 9).gpu("lost", 0, hour)
+    document = report(trace.save())
+    assert (document["devices"][0]["span_ns"], anomalies(document)) == (4 * US, {"untimed": untimed})
 
 
 def test_time_0_is_real_in_a_trace_that_counts_from_it():
@@ -143,7 +157,8 @@ def test_impossible_times_are_counted_and_shown():
     assert anomalies(document) == {"partial-overlap": 1, "reversed-time": 1, "before-launch": 1}
     assert totals(document) == {"a": 10 * US, "b": 15 * US}
     assert document["kernels"][0]["total_ns"] == 2 * US
-    assert "! 3 anomalies" in play("trace.json")
+    trace.range("backwards", 9, 4).range("backwards", 9, 5).save()
+    assert "! 5 anomalies" in play("trace.json")
 
 
 def test_the_environment_reaches_neither_a_profile_nor_an_export():
@@ -169,6 +184,13 @@ def zipped_spaces():
     [
         (lambda: between(b'{"args": ' + b"[" * 300), "nested over 256"),
         (lambda: between(b'{"ph": "i", "ts": 1, "name": "%s"}' % (b"x" * 5 * 2**20)), "bytes in one name"),
+        pytest.param(lambda: between(b'{"args": "%s"}' % (b"x" * 2**28)), "over 256 MiB long", marks=HEAVY),
+        pytest.param(
+            lambda: between(b",".join(b'{"ph":"i","ts":1,"tid":%d}' % i for i in range(2**20))),
+            "1048576 threads",
+            marks=HEAVY,
+        ),
+        (lambda: b'[{"count": 1}, {"name": "a", "timeMs": 1}, ' + b"[" * 300, "nested over 256"),
         (zipped_spaces, "unzips to over 500 times"),
         (
             lambda: between(b",".join(b'{"ph": "C", "ts": 1, "args": {"%d": 1}}' % i for i in range(5000))),
@@ -186,6 +208,7 @@ def zipped_spaces():
 )
 def test_past_a_limit(make, cause):
     assert cause in error_line("report", save(make()))
+    Path("trace").unlink()
 
 
 def test_deep_ranges_in_reverse_order():
@@ -194,3 +217,18 @@ def test_deep_ranges_in_reverse_order():
     events += [{"ph": "E", "ts": depth + i} for i in range(depth)]
     document = report(save(json.dumps(events[::-1]).encode()))
     assert (sum(totals(document).values()), anomalies(document)) == (depth * depth * US, {})
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(4)))[::5])
+def test_ranges_that_touch_are_paired_as_written(order):
+    spans = [("all", 1, 12), ("first", 1, 5), ("empty", 5, 5), ("second", 5, 12)]
+    events = []
+    for name, start, end in (spans[i] for i in order):
+        events += [{"ph": "B", "name": name, "ts": start}, {"ph": "E", "ts": end}]
+    document = report(save(json.dumps(events).encode()))
+    assert (totals(document), anomalies(document)) == ({n: (e - s) * US for n, s, e in spans}, {})
+
+
+def test_counter_values_outside_the_events_are_counted():
+    values = b",".join(b'{"ph": "C", "name": "n", "ts": %d, "args": {"v": 1}}' % t for t in (0, 5, 30, 40))
+    assert anomalies(report(save(between(values)))) == {"counter-outside": 3}

@@ -163,6 +163,30 @@ def test_the_environment_stays_out(export):
     assert document["devices"][0]["host"] == "node7"
 
 
+@pytest.mark.parametrize(
+    ("words", "kept"),
+    [
+        (["bash", "-c", "cd x; a=SECRET B='a SECRET' python t.py lr=1"], "bash -c cd x; python t.py lr=1"),
+        (["sh", "-c", "export key=SECRET && run"], "sh -c export && run"),
+        (["/bin/env", "-i", "http_proxy=SECRET", "A=a SECRET", "run", "lr=1"], "/bin/env -i run lr=1"),
+        (["srun", "--export=ALL,KEY=SECRET", "run"], "srun --export=ALL, run"),
+    ],
+)
+def test_variables_that_the_command_sets_stay_out(export, words, kept):
+    for index, word in enumerate(words):
+        export.add("META_DATA_CAPTURE", name=f"PROCESS_0:ARGUMENT_{index}", value=word)
+    assert report(export.write())["profile"]["command"] == kept
+
+
+def test_names_that_are_not_utf8_are_repaired(export):
+    path = export.write()
+    path.write_bytes(path.read_bytes().replace(b"gemm(", b"g\xffmm("))
+    dlperf("import", "-o", "saved.dlperf", path)
+    assert anomalies(report("saved.dlperf"))["repaired-text"] == 1
+    with closing(sqlite3.connect("saved.dlperf")) as database:
+        assert any("g\ufffdmm" in name for (name,) in database.execute("SELECT name FROM events"))
+
+
 def test_any_name_gzip_pipes_and_nothing_is_written(export):
     Path("in").mkdir()
     path = export.write("in/a ?b#%41.json")

@@ -101,3 +101,15 @@ def test_odd_arguments_lose_no_time(args):
 
 def test_a_file_with_no_whole_event_is_an_error():
     assert "no whole event" in error_line("report", write(change=lambda text: text[: text.index("args")]))
+
+
+def test_a_node_with_quotes_in_its_name_is_kept():
+    document = report(write(change=lambda text: text.replace("relu_", 'my "relu"_')))
+    assert by_name(document["layers"])['my "relu"']["calls"] == 2
+    assert anomalies(document) == {"repaired-text": 2}
+
+
+@pytest.mark.parametrize("name", ["model_loading_weights", "total_kernel_time"])
+def test_another_programs_trace_with_such_a_name_keeps_its_kernels(name):
+    document = report(write([event("user_annotation", name, 1, 5), event("kernel", "gemm", 10, 7)]))
+    assert document["devices"][0]["compute_ns"] == 7000

@@ -14,7 +14,7 @@ TIMES = {"Conv_0 + Relu_1": "1.000001", "x to nvm": "0", DLA: "6", MYELIN: "2.5e
 TOTALS = {DLA: 6000000, "Conv_0 + Relu_1": 1000001, MYELIN: 25, "x to nvm": 0}
 PROFILE = (
     '[\n  { "count" : 4 }\n'
-    + "".join(f', {{ "name" : "{n}", "timeMs" : {ms}, "percentage" : -nan }}\n' for n, ms in TIMES.items())
+    + "".join(f', {{ "name" : "{n}", "timeMs" : {ms}, "percentage" : 25 }}\n' for n, ms in TIMES.items())
     + "]\n"
 )
 
@@ -150,3 +150,14 @@ def test_what_cannot_be_joined():
     document = report(imported("profile", SYNTHETIC))
     assert anomalies(document)["unplaced-layers"] == 4
     assert totals(document) == totals(report(SYNTHETIC))
+
+
+@pytest.mark.parametrize("name", [b'say "hi"', b"C:\\model", b"two\nlines", b"caf\xe9"])
+def test_a_name_that_was_not_escaped_keeps_its_layer(name):
+    Path("bad").write_bytes(
+        b'[{"count": 1},, {"name": "%s", "timeMs": 2}, {"name": "b", "timeMs": 1, "percentage": -nan},]'
+        % name
+    )
+    document = report("bad")
+    assert totals(document) == {name.decode(errors="replace"): 2000000, "b": 1000000}
+    assert anomalies(document) == {"repaired-text": 1, "loose-json": 3}
