@@ -63,7 +63,8 @@ static void read_dimensions(const JsonValue *array, uint32_t dimensions[3]) {
 
 static void append_shape(Buffer *out, const JsonValue *value) {
     if (value->type != JSON_ARRAY) {
-        buffer_append(out, value->text, value->type == JSON_NUMBER ? value->length : 0);
+        bool is_number = value->type == JSON_NUMBER || json_integer(value, UNKNOWN) != UNKNOWN;
+        buffer_append(out, value->text, is_number ? value->length : 0);
         return;
     }
     array_push(out, '[');

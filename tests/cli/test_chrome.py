@@ -216,6 +216,11 @@ def test_flops_follow_from_shapes(name, dimensions, settings, flops):
     assert (layer["flops_per_call"], layer["flops_per_second"]) == (flops, flops and flops * 10**6)
 
 
+def test_a_shape_may_be_in_quotes():
+    trace = Trace().operator("aten::relu", 0, 4, **{"Input Dims": [["2", "3"]]}).launch(1, "k", 5, 6)
+    assert report(trace.save())["layers"][0]["shape"] == "[2,3]"
+
+
 def test_a_module_has_the_mean_flops_of_its_calls_each_counted_once():
     trace = Trace()
     for start, rows in [(0, 1000), (20, 3000)]:
