@@ -19,10 +19,9 @@ def test_a_profiler_that_takes_the_records_is_noticed():
 
 
 def test_lost_gpu_records_are_not_idle_time():
-    document = record(CUDA_WORKLOAD, "many-steps", options=["--max-size", "3M"])
+    document = record(CUDA_WORKLOAD, "steps-after-a-flood", options=["--max-size", "1M"])
     assert "size-limit" in anomalies(document)
-    assert 0 < document["devices"][0]["kernels"] < 20000
-    assert document["loops"][0]["iterations"] - document["devices"][0]["kernels"] <= 1
+    assert document["loops"][0]["iterations"] == document["devices"][0]["kernels"] == 10
 
 
 def test_early_allocations_leave_room_for_the_window():

@@ -200,17 +200,26 @@ static void takeover(void) {
     synchronised_steps(20, MILLISECOND);
 }
 
-static void many_steps(void) {
-    synchronised_steps(20000, MICROSECOND);
-}
-
-static void early_allocations(void) {
-    cuInit(0);
-    for (int i = 0; i < 100000; i++)
+static void allocate_and_deliver(int count) {
+    for (int i = 0; i < count; i++)
         stand_in_emit((StandInRecord){.memory = {CUPTI_ACTIVITY_KIND_MEMORY2, 1 + i % 2,
                                                  CUPTI_ACTIVITY_MEMORY_KIND_DEVICE, .address = 4096,
                                                  .bytes = 4096, .timestamp = stand_in_now()}});
     stand_in_wait_for_delivery();
+}
+
+/* Batches this small are all written by the collector's thread, so this one keeps room for its ranges. */
+static void steps_after_a_flood(void) {
+    synchronised_steps(10, MICROSECOND);
+    stand_in_wait_for_delivery();
+    for (int batch = 0; batch < 20; batch++)
+        allocate_and_deliver(1900);
+    synchronised_steps(5, MICROSECOND);
+}
+
+static void early_allocations(void) {
+    cuInit(0);
+    allocate_and_deliver(100000);
     synchronised_steps(5, MILLISECOND);
 }
 
@@ -250,7 +259,7 @@ int main(int argc, char **argv) {
         {"shaped-products", shaped_products},
         {"data-race", data_race},
         {"takeover", takeover},
-        {"many-steps", many_steps},
+        {"steps-after-a-flood", steps_after_a_flood},
         {"early-allocations", early_allocations},
         {0},
     };
