@@ -22,12 +22,12 @@ enum { ALL_GROUPS = (1 << GROUP_COUNT) - 1 };
 /* `groups` has a bit for each. */
 Distributions *distributions_new(unsigned groups, bool has_gpu, int64_t start, int64_t end);
 /* From here on, gathers only the instances of one row of an earlier result. */
-void distributions_watch(Distributions *distributions, const StatisticArray *rows, size_t row);
+void distributions_watch(Distributions *all, const StatisticArray *rows, size_t row);
 /* Track by track, in time order, outer before inner. */
-void distributions_add(Distributions *distributions, const Measured *event);
+void distributions_add(Distributions *all, const Measured *event);
 /* Each frees the distributions. */
-StatisticArray distributions_finish(Distributions *distributions);
-InstanceArray distributions_finish_watching(Distributions *distributions);
+StatisticArray distributions_finish(Distributions *all);
+InstanceArray distributions_finish_watching(Distributions *all);
 
 /* Fills the figures that follow from the values, which it reorders. There must be some. */
 void describe_values(Statistic *statistic, TimeArray *values);
