@@ -1,4 +1,5 @@
 executable('generate-trace', 'generate_trace.c', 'made_up_job.c', 'nsight_export.c', dependencies: core)
+executable('key-cost', 'key_cost.c', dependencies: ui)
 if has_collector
   executable('nvtx-cost', 'nvtx_cost.c', dependencies: cuda_headers)
   executable(
