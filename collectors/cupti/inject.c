@@ -40,10 +40,12 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
     (void)size;
     int saved_errno = errno;
     takeover_note_delivery();
-    uint64_t unreadable = buffer ? cupti_decode(&cupti, buffer, filled) : 0;
+    SpoolProcess *process = process_file_header();
+    /* Another thread may still have room, but its records would hide the hole before them. */
+    bool follows_a_loss = process && __atomic_load_n(&process->cupti.out_of_room, __ATOMIC_RELAXED);
+    uint64_t unreadable = buffer && !follows_a_loss ? cupti_decode(&cupti, buffer, filled) : 0;
     size_t dropped = 0;
     cupti.ActivityGetNumDroppedRecords(context, stream, &dropped);
-    SpoolProcess *process = process_file_header();
     if (process) {
         __atomic_fetch_add(&process->cupti.unreadable, unreadable, __ATOMIC_RELAXED);
         __atomic_fetch_add(&process->cupti.dropped_records, dropped, __ATOMIC_RELAXED);
