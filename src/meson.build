@@ -72,6 +72,7 @@ core_sources = files(
   'base/sort.c',
   'base/spelling.c',
   'base/task.c',
+  'base/sqlite_open.c',
   'base/text.c',
   'base/units.c',
   'base/yaml_file.c',

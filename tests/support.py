@@ -10,6 +10,7 @@ BUILD = Path(os.environ.get("DLPERF_BUILD", ROOT / "build")).resolve()
 PROGRAM = BUILD / "dlperf-tui"
 SYNTHETIC = ROOT / "testdata/synthetic-vae-gpu.json"
 CORPUS = Path(os.environ["DLPERF_CORPUS"]).resolve() if os.environ.get("DLPERF_CORPUS") else None
+EXHAUSTIVE = bool(os.environ.get("DLPERF_EXHAUSTIVE"))
 
 
 def dlperf(*arguments, status=0, env=None, stdin=""):
@@ -51,6 +52,8 @@ def error_line(*arguments, status=1, env=None):
 def play(path, *steps):
     """The screen after scripted keys; see tui/play.c."""
     command = [BUILD / "tests/play", path, *(word for step in steps for word in step.split(" "))]
-    result = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600, check=False)
+    result = subprocess.run(
+        command, capture_output=True, encoding="utf-8", timeout=None if EXHAUSTIVE else 600, check=False
+    )
     assert result.returncode == 0, result.stderr
     return result.stdout

@@ -6,7 +6,8 @@
 
 static bool reject_syntax(const char *name, const yaml_parser_t *parser, const char *text, size_t length,
                           Error *error) {
-    if (parser->error == YAML_MEMORY_ERROR)
+    /* libyaml leaves some failed allocations with no error at all. */
+    if (parser->error == YAML_MEMORY_ERROR || !parser->problem)
         memory_exhausted();
     size_t line = parser->problem_mark.line;
     if (parser->error == YAML_READER_ERROR) /* an encoding fault has only a byte offset */

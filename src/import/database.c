@@ -2,6 +2,7 @@
 
 #include "base/pending_file.h"
 #include "base/progress.h"
+#include "base/sqlite_open.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -49,8 +50,7 @@ static bool open_uri(Database *database, const char *path, const char *parameter
     for (const char *at = path; *at; at++)
         buffer_printf(&uri, isalnum((unsigned char)*at) ? "%c" : "%%%02x", (unsigned char)*at);
     buffer_append_string(&uri, parameters);
-    int status = sqlite3_open_v2(buffer_text(&uri), &database->handle,
-                                 SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
+    int status = sqlite_open(buffer_text(&uri), SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, &database->handle);
     array_free(&uri);
     if (status != SQLITE_OK)
         return false;
@@ -61,14 +61,23 @@ static bool open_uri(Database *database, const char *path, const char *parameter
     return true;
 }
 
+static const char *named_copy;
+
+static void remove_copy_name(void) {
+    if (named_copy)
+        unlink(named_copy);
+    named_copy = NULL;
+}
+
 /* The name goes before the first byte is written, so that no way of dying leaves the copy behind. Only
  * whole pages are kept: SQLite would read the rest of a cut one as zeros, which look like data. */
 static bool open_copy(Database *database, Input *input, uint64_t page_size, uint64_t *size) {
     char *path = memory_format("%s/" PENDING_FILE_PREFIX "XXXXXX", temporary_folder());
     int descriptor = mkostemp(path, O_CLOEXEC);
-    bool ok = descriptor >= 0 && open_uri(database, path, "?nolock=1");
-    if (descriptor >= 0)
-        unlink(path);
+    named_copy = descriptor >= 0 ? path : NULL;
+    atexit(remove_copy_name); /* opening can run out of memory */
+    bool ok = named_copy && open_uri(database, path, "?nolock=1");
+    remove_copy_name();
     memset(input->window.items + JOURNAL_KIND_AT, 1, 2); /* a write-ahead log would need the name */
     ok = ok && input_copy_to(input, descriptor);
     *size = input->window_offset + input->window.count;
@@ -153,8 +162,6 @@ sqlite3_stmt *database_select(Database *database, const char *table, const char 
 
 bool database_next_row(Database *database, sqlite3_stmt *rows) {
     int status = rows ? sqlite3_step(rows) : SQLITE_DONE;
-    if (status == SQLITE_NOMEM)
-        memory_exhausted();
     if (status != SQLITE_ROW) {
         database->broken_tables += status != SQLITE_DONE;
         sqlite3_finalize(rows);

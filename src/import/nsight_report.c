@@ -109,6 +109,14 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return 0;
 }
 
+static const char *folder_in_use;
+
+static void remove_folder(void) {
+    if (folder_in_use)
+        nftw(folder_in_use, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    folder_in_use = NULL;
+}
+
 static void hold_signals(Workshop *workshop) {
     static const int numbers[] = {SIGHUP, SIGINT, SIGTERM, SIGQUIT};
     sigemptyset(&workshop->ending);
@@ -140,12 +148,14 @@ static bool read_report(Input *input, Trace *trace, Error *error) {
     hold_signals(&workshop);
     bool ok = mkdtemp(workshop.folder) || no_room(input, error);
     if (ok) {
+        folder_in_use = workshop.folder;
+        atexit(remove_folder); /* reading can run out of memory */
         workshop.report = memory_format("%s/report.nsys-rep", workshop.folder);
         workshop.export = memory_format("%s/report.sqlite", workshop.folder);
         workshop.log = memory_format("%s/log", workshop.folder);
         ok = (place_report(input, workshop.report) || no_room(input, error)) &&
              run_export(&workshop, input->path, error) && read_export(&workshop, input->path, trace, error);
-        nftw(workshop.folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+        remove_folder();
     }
     sigprocmask(SIG_SETMASK, &workshop.mask_before, NULL);
     free(workshop.folder);

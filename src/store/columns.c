@@ -1,4 +1,5 @@
 /* Moves values between structs and SQLite, as tables.c describes them. */
+#include "base/sqlite_open.h"
 #include "store/tables.h"
 
 void table_append_columns(const Table *table, Buffer *sql) {
@@ -106,7 +107,7 @@ bool table_read(const Table *table, sqlite3_stmt *statement, const Catalog *cata
 
 int open_database(const char *path, int flags, sqlite3 **database) {
     char *plain = memory_format("%s%s", *path == '/' ? "" : "./", path);
-    int status = sqlite3_open_v2(plain, database, flags | SQLITE_OPEN_NOMUTEX, NULL);
+    int status = sqlite_open(plain, flags, database);
     free(plain);
     return status;
 }

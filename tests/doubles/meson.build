@@ -1,3 +1,11 @@
+shared_module(
+  'faults',
+  'faults.c',
+  c_args: get_option('b_sanitize').contains('address') ? '-DPROGRAM_IS_SANITIZED' : [],
+  dependencies: cc.find_library('dl', required: false),
+  override_options: ['b_sanitize=none'],
+)
+
 if not has_collector
   subdir_done()
 endif
