@@ -6,6 +6,7 @@
 
 #include <curses.h>
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <term.h>
@@ -196,26 +197,45 @@ static Key translate_character(wint_t code) {
         kill(0, SIGTSTP); /* ncurses leaves the screen, and repaints it afterwards */
     if (code == CONTROL_L)
         clearok(curscr, TRUE);
+    if (code == CONTROL_Z || code == CONTROL_L)
+        return (Key){0}; /* as keys they would close the help, or a message */
     if (code == INPUT_ESCAPE)
         return read_after_escape();
     return (Key){.code = code == '\r' ? INPUT_ENTER : code == '\b' ? INPUT_BACKSPACE : code};
 }
 
+/* ncurses notices a resize only when a read finds nothing. So the signal is held back from that read until
+ * the sleep begins, or one that came in between would wait for the next key. */
+static int read_character(wint_t *code, bool wait) {
+    sigset_t resize, before;
+    sigemptyset(&resize);
+    sigaddset(&resize, SIGWINCH);
+    sigprocmask(SIG_BLOCK, &resize, &before);
+    nodelay(stdscr, TRUE);
+    int result;
+    while ((result = get_wch(code)) == ERR && wait) {
+        struct pollfd keyboard = {.fd = fileno(terminal.keyboard), .events = POLLIN};
+        if (ppoll(&keyboard, 1, NULL, &before) >= 0 || errno != EINTR) {
+            nodelay(stdscr, FALSE); /* for the rest of a character */
+            result = get_wch(code);
+            break;
+        }
+    }
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return result;
+}
+
 bool terminal_read(Key *key, bool wait) {
-    nodelay(stdscr, !wait);
     /* After a hang-up every read fails at once. A signal or a stray byte fails only one. */
     for (int failures = 0; failures < MOST_FAILED_READS; failures++) {
         wint_t code;
-        int result = get_wch(&code);
+        int result = read_character(&code, wait);
         if (result != ERR) {
             *key = result == KEY_CODE_YES ? translate_special(code) : translate_character(code);
             return true;
         }
         if (!wait)
             return false;
-        if (isatty(fileno(terminal.keyboard)) && errno == EINTR)
-            failures = 0;
-        errno = 0;
     }
     *key = (Key){.code = INPUT_HANG_UP};
     return true;
