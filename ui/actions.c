@@ -156,7 +156,7 @@ const Binding bindings[] = {
     {ACTION_FINDINGS, IN_PROFILE, {'3'}, "Findings", NULL},
     {ACTION_STATISTICS, IN_PROFILE, {'4'}, "Statistics", NULL},
     {ACTION_HOTSPOTS, IN_PROFILE, {'5'}, "Hotspots", NULL},
-    {ACTION_ITERATIONS, IN_PROFILE, {'x'}, "Iteration times, and why this one was slow", NULL},
+    {ACTION_ITERATIONS, IN_PROFILE, {'x'}, "Iteration times, and why this one was slow", "why slow"},
     {ACTION_RANKS, IN_PROFILE, {'R'}, "Compare the ranks of a job", NULL},
     {ACTION_NEXT_VIEW, IN_PROFILE, {'\t'}, "Next view", NULL},
     {ACTION_ANOMALIES, IN_PROFILE, {'!'}, "List what was dropped, repaired or not collected", NULL},

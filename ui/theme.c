@@ -6,27 +6,27 @@ enum { BLACK, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN, WHITE, BLACK_256 = 16 };
 
 /* The commonest hues follow the Okabe-Ito set, which stays distinct with colour blindness. */
 static const struct {
-    int16_t main, alternate, basic;
+    int16_t main, alternate, lettering, basic;
 } hues[HUE_COUNT] = {
-    [CATEGORY_CONVOLUTION] = {74, 110, CYAN},
-    [CATEGORY_MATMUL] = {72, 108, GREEN},
-    [CATEGORY_ATTENTION] = {175, 181, MAGENTA},
-    [CATEGORY_NORMALIZATION] = {185, 186, YELLOW},
-    [CATEGORY_ACTIVATION] = {173, 180, RED},
-    [CATEGORY_POOLING] = {80, 116, CYAN},
-    [CATEGORY_ELEMENTWISE] = {141, 147, MAGENTA},
-    [CATEGORY_REDUCTION] = {143, 144, GREEN},
-    [CATEGORY_LAYOUT] = {103, 146, BLUE},
-    [CATEGORY_COPY] = {214, 215, YELLOW},
-    [CATEGORY_COMMUNICATION] = {168, 174, RED},
-    [CATEGORY_OTHER] = {247, 249, WHITE},
-    [HUE_FUNCTION] = {67, 110, BLUE},
-    [HUE_PREDICT] = {39, 75, CYAN},
-    [HUE_LOOP] = {109, 152, GREEN},
-    [HUE_CALL] = {73, 109, CYAN},
-    [HUE_MUTED] = {243, 245, WHITE},
-    [HUE_SLOWER] = {167, 174, RED},
-    [HUE_FASTER] = {69, 111, BLUE},
+    [CATEGORY_CONVOLUTION] = {74, 110, 32, CYAN},
+    [CATEGORY_MATMUL] = {72, 108, 29, GREEN},
+    [CATEGORY_ATTENTION] = {175, 181, 133, MAGENTA},
+    [CATEGORY_NORMALIZATION] = {185, 186, 100, YELLOW},
+    [CATEGORY_ACTIVATION] = {173, 180, 130, RED},
+    [CATEGORY_POOLING] = {80, 116, 30, CYAN},
+    [CATEGORY_ELEMENTWISE] = {141, 147, 98, MAGENTA},
+    [CATEGORY_REDUCTION] = {143, 144, 101, GREEN},
+    [CATEGORY_LAYOUT] = {103, 146, 103, BLUE},
+    [CATEGORY_COPY] = {214, 215, 136, YELLOW},
+    [CATEGORY_COMMUNICATION] = {168, 174, 168, RED},
+    [CATEGORY_OTHER] = {247, 249, 244, WHITE},
+    [HUE_FUNCTION] = {67, 110, 67, BLUE},
+    [HUE_PREDICT] = {39, 75, 32, CYAN},
+    [HUE_LOOP] = {109, 152, 66, GREEN},
+    [HUE_CALL] = {73, 109, 30, CYAN},
+    [HUE_MUTED] = {243, 245, 243, WHITE},
+    [HUE_SLOWER] = {167, 174, 167, RED},
+    [HUE_FASTER] = {69, 111, 69, BLUE},
 };
 
 Style theme_text(const Theme *theme, Role role) {
@@ -59,6 +59,13 @@ Style theme_ink(const Theme *theme, Hue hue) {
     const int16_t colours[] = {DEFAULT_COLOUR, hues[hue].basic == WHITE ? DEFAULT_COLOUR : hues[hue].basic,
                                hues[hue].main};
     return (Style){colours[theme->palette], DEFAULT_COLOUR, 0};
+}
+
+Style theme_lettering(const Theme *theme, Hue hue) {
+    Style style = theme_ink(theme, hue);
+    if (theme->palette == PALETTE_256)
+        style.foreground = hues[hue].lettering;
+    return style;
 }
 
 Style theme_selected_fill(const Theme *theme) {

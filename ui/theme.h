@@ -47,6 +47,8 @@ Style theme_text(const Theme *theme, Role role);
 Style theme_fill(const Theme *theme, Hue hue, bool alternate);
 /* The hue as a glyph on the terminal's background. */
 Style theme_ink(const Theme *theme, Hue hue);
+/* A middle shade of the hue, in which words can be read on both light and dark backgrounds. */
+Style theme_lettering(const Theme *theme, Hue hue);
 /* A selected bar, which must stand out among fills. */
 Style theme_selected_fill(const Theme *theme);
 

@@ -28,12 +28,12 @@ def test_headlines_are_whole_at_80_columns(stalled):
 
 
 def test_the_page_scrolls_to_what_could_not_be_told(stalled):
-    assert "Nothing found" not in play(stalled, "size=80x12 3")
+    assert "not a problem" not in play(stalled, "size=80x12 3")
     screen = play(stalled, "size=80x12 3 J J J")
     assert (
         screen.index("Cannot tell from this trace")
         < screen.index("low-parallelism")
-        < screen.index("Nothing found")
+        < screen.index("Checked, and not a problem")
     )
 
 

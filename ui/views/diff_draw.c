@@ -132,16 +132,20 @@ static void draw_side(const DiffPage *page, Pen *pen, int index) {
 }
 
 static void draw_account_changes(const Comparison *comparison, Pen *pen) {
-    pen->x += LABEL_WIDTH;
+    enum { ROOM_TO_INDENT = 100 };
+    pen->x += pen->end >= ROOM_TO_INDENT ? LABEL_WIDTH : 0;
     for (GpuPart part = 0; part < GPU_PART_COUNT; part++) {
         double before = comparison->sides[BEFORE].account[part],
                after = comparison->sides[AFTER].account[part];
         if (MAX(before, after) < comparison->sides[BEFORE].time.mean / 500)
             continue;
-        if (pen->x + 2 < pen->end)
-            canvas_put(pen->canvas, pen->x, pen->y, part == GPU_IDLE ? U'░' : U'■',
-                       theme_ink(&pen->canvas->theme, hue_of_gpu_part(part)));
-        pen->x = MIN(pen->x + 1, pen->end);
+        /* A clipped figure would read as another. */
+        if (pen->x + text_width(gpu_part_names[part]) + 3 +
+                text_width(format_time_change(after - before).text) >
+            pen->end)
+            continue;
+        canvas_put(pen->canvas, pen->x++, pen->y, part == GPU_IDLE ? U'░' : U'■',
+                   theme_ink(&pen->canvas->theme, hue_of_gpu_part(part)));
         pen_printf(pen, ROLE_DIM, " %s ", gpu_part_names[part]);
         pen_printf(pen, ROLE_TEXT, "%s  ", format_time_change(after - before).text);
     }
@@ -176,7 +180,7 @@ void diff_draw(DiffPage *page, Canvas *canvas) {
     describe_verdict(&text, comparison);
     Style style = comparison->change.verdict == VERDICT_SAME
                       ? theme_text(&canvas->theme, ROLE_STRONG)
-                      : theme_ink(&canvas->theme, hue_of_change(comparison->change.ratio));
+                      : theme_lettering(&canvas->theme, hue_of_change(comparison->change.ratio));
     style.attributes |= STYLE_BOLD;
     canvas_text(canvas, x, y++, end - x, buffer_text(&text), style);
     text.count = 0;

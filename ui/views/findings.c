@@ -151,8 +151,8 @@ static void lay_idle_causes(Page *page) {
 }
 
 static void lay_other_rules(Page *page) {
-    static const char *const titles[OUTCOME_COUNT] = {NULL, "Cannot tell from this trace",
-                                                      "Counted under another finding", "Nothing found"};
+    static const char *const titles[OUTCOME_COUNT] = {
+        NULL, "Cannot tell from this trace", "Counted under another finding", "Checked, and not a problem"};
     const FindingArray *all = &page->view->all;
     for (size_t first = page->view->found, next; first < all->count; first = next) {
         const Finding *finding = &all->items[first];

@@ -88,6 +88,11 @@ static void enter(void *state, Position position) {
     view->scope = scope;
     if (changed || !view->is_counted)
         count_samples(view);
+    /* A layer is often selected by chance, and most are shorter than the time between samples. */
+    if (view->scope == SAMPLES_OF_LAYER && !view->hot.samples) {
+        view->scope = SAMPLES_OF_RUN;
+        count_samples(view);
+    }
 }
 
 static const char *next_scope(HotspotView *view) {
@@ -236,10 +241,9 @@ static void draw_wrapped(Canvas *canvas, Rect *area, Role role, const char *text
 
 static void draw_absence(const HotspotView *view, Canvas *canvas) {
     Rect area = {2, view->area.y + 1, view->area.width - 4, view->area.height - 1};
-    const char *advice =
-        view->catalog->sampling.period_ns
-            ? "The program used too little CPU time. Raise the rate, as in --sample=4999."
-            : "To see where the CPU's time goes, record with: dlperf-tui run --sample COMMAND";
+    const char *advice = view->catalog->sampling.period_ns
+                             ? "The program used too little CPU time. Raise the rate, as in --sample=4999."
+                             : "To see where the CPU's time goes, record with dlperf-tui run --sample.";
     array_each (anomaly, &view->catalog->anomalies)
         if (!strcmp(profile_string(view->profile, anomaly->kind), "sampling-refused"))
             advice = profile_string(view->profile, anomaly->message);

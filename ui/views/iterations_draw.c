@@ -113,6 +113,7 @@ void iterations_draw(IterationsView *view, Canvas *canvas) {
     pen.y = view->table.area.y - 1;
     draw_verdict(view, pen);
     view->table.when_empty = !view->explained                        ? "Cancelled"
+                             : view->series.laps.count == 1          ? "There is no other to compare it with"
                              : view->selected == view->series.median ? "Select another to see what differs"
                                                                      : "Nothing differs";
     table_draw(&view->table, canvas, view->table.area);

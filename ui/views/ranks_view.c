@@ -42,7 +42,9 @@ static void read_cell(void *context, size_t row, int column, TableCell *cell) {
     if (column == RANK)
         cell_set_count(cell, rank->rank);
     else if (column == HOST)
-        buffer_append_string(&cell->text, profile_string(view->profile, process_of(view, rank)->host));
+        buffer_append_string(&cell->text, process_of(view, rank)->host
+                                              ? profile_string(view->profile, process_of(view, rank)->host)
+                                              : "-");
     else if (column == CLOCK)
         describe_clock(&cell->text, process_of(view, rank));
     else if (column == ITERATION || column == NETWORK)

@@ -8,7 +8,7 @@ enum { NAME, CALLS, TOTAL, SHARE, SELF, GPU, BYTES, LEAST, MEDIAN, P90, P99, MOS
 enum { DEEPEST_INDENT = 24 };
 
 static const TableColumn columns[FIGURE_COUNT] = {
-    [NAME] = {"Name", 22, .grow = 1},     [CALLS] = {"Calls", 7, 0, true, 1},
+    [NAME] = {"Name", 31, .grow = 1},     [CALLS] = {"Calls", 7, 0, true, 1},
     [TOTAL] = {"Total", 8, 0, true, 0},   [SHARE] = {"Share", 6, 0, true, 7},
     [SELF] = {"Self", 8, 0, true, 2},     [GPU] = {"GPU", 8, 0, true, 2},
     [BYTES] = {"Bytes", 9, 0, true, 3},   [LEAST] = {"Min", 8, 0, true, 6},

@@ -99,9 +99,9 @@ void draw_legend(Pen *pen, const Parts *parts) {
             draw_part(pen, parts, part, 1, U'■');
             pen->x++;
         }
-        pen->x +=
-            canvas_text(pen->canvas, pen->x, pen->y, pen->end - pen->x, legend_name(&legend, part),
-                        legend.compact ? theme_ink(theme, parts->hues[part]) : theme_text(theme, ROLE_DIM));
+        pen->x += canvas_text(pen->canvas, pen->x, pen->y, pen->end - pen->x, legend_name(&legend, part),
+                              legend.compact ? theme_lettering(theme, parts->hues[part])
+                                             : theme_text(theme, ROLE_DIM));
         pen_printf(pen, ROLE_TEXT, " %s", legend_share(&legend, part).text);
         pen->x += 2;
     }
