@@ -4,10 +4,12 @@
  *   play --keys         prints docs/keys.md
  *
  * A step is a key as the help names it, or one of: size=WxH, click=X,Y, type=TEXT, ascii, mono, colours=8,
- * random=N (that many seeded keys, clicks and resizes), styles (also print a letter for each cell's style).
+ * random=N (that many seeded keys, clicks and resizes; prints the views visited), styles (also print a letter
+ * for each cell's style).
  */
 #include "app.h"
 #include "base/text.h"
+#include "random_keys.h"
 #include "views/browser.h"
 
 #include <locale.h>
@@ -59,19 +61,14 @@ static Key key_with_point(uint32_t code, const char *text) {
 
 static void press_at_random(App *app, long count) {
     unsigned seed = (unsigned)count;
-    size_t binding_count = 1;
-    while (bindings[binding_count].action)
-        binding_count++;
+    bool visited[VIEW_COUNT] = {0};
     for (long i = 0; i < count; i++) {
-        const Binding *binding = &bindings[(size_t)rand_r(&seed) % binding_count];
-        Key key = {binding->keys[rand_r(&seed) % 8 ? 0 : rand_r(&seed) % 3], rand_r(&seed) % 130,
-                   rand_r(&seed) % 45};
-        if (rand_r(&seed) % 40 == 0)
-            key.code = INPUT_RESIZE;
-        else if (app_top(app)->prompt.purpose && app_top(app)->prompt.text.count)
-            key.code = INPUT_ENTER;
-        press(app, key);
+        press(app, random_key(app_top(app), &seed));
+        visited[app_top(app)->view] = true;
     }
+    for (ViewKind view = 0; view < VIEW_COUNT; view++)
+        if (visited[view])
+            printf("visited %s\n", views[view]->title);
 }
 
 static bool take_step(App *app, const char *step) {

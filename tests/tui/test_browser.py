@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 from nsight import Export
+from pty_terminal import Terminal
 from support import SYNTHETIC, dlperf, play
-from test_terminal import Terminal
 
 WIDE = "size=160x24"
 ALL = ["slow.dlperf", "fast.dlperf", "trace", "run.sqlite", "sub/"]

@@ -1,8 +1,11 @@
 """The diff view on a terminal."""
 
+import re
+
 import pytest
 from kineto import Trace
-from test_terminal import Terminal
+from pty_terminal import Terminal
+from support import play
 
 
 def network(name, **kernel_times):
@@ -37,6 +40,14 @@ def test_slower_is_red_and_faster_is_blue(terminal):
     slower, faster = background_of(terminal, "▏+130 µs"), background_of(terminal, "▏-90.0 µs")
     assert slower["red"] > slower["blue"]
     assert faster["blue"] > faster["red"]
+
+
+def test_a_change_that_does_not_fit_is_left_out_and_not_clipped():
+    folder = network("a.json", Linear_0=300, ReLU_0=90).parent
+    network("b.json", Linear_0=400, ReLU_0=10)
+    for width in range(40, 50, 3):
+        legend = next(line for line in play(folder, f"size={width}x24 Space j d").splitlines() if "■" in line)
+        assert re.fullmatch(r"( +[■░] \w+ [-+][\d.]+ .s)+ *", legend)
 
 
 def test_drilling_filtering_and_details(terminal):

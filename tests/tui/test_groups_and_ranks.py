@@ -75,7 +75,6 @@ def test_the_timeline_and_the_table_go_rank_by_rank():
     assert re.search(r"1 +node1 +501 µs .* 1.60 ms +1.52 ms .*within 2.00 µs", table)
     assert "Rank 0 spends 796 µs more in collectives than rank 1" in table
     assert "501 µs" in play("job.dlperf", "R End Enter")
-    play("job.dlperf", "R random=300")
 
 
 def test_a_profile_without_ranks_says_how_to_get_them():

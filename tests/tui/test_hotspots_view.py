@@ -104,6 +104,12 @@ def test_a_missing_source_file_still_has_its_lines(path):
     assert "build it with -g" in play(path, "size=80x24 b v")
 
 
+def test_a_layer_without_samples_does_not_empty_the_view():
+    path = training_samples().profile(Trace().range("layer:Linear:fc", 50, 60).save())
+    assert "Whole run  20 samples" in play(path, "/ type=fc Enter 5")
+    assert "Layer fc  0 samples" in play(path, "/ type=fc Enter 5 o")
+
+
 def test_scopes_follow_the_timeline(with_gpu):
     assert "Whole run  20 samples" in play(with_gpu, "5")
     assert "Working window while the GPU was idle  2 samples" in play(with_gpu, "5 g")
@@ -129,9 +135,3 @@ def test_a_deep_stack_scrolls():
     path = Samples().sample(" ".join(f"f{depth}:1" for depth in range(300)), [1]).profile()
     assert "f299 100%" in play(path, "size=80x24")
     assert "all 100%" in play(path, "size=80x24 " + " ".join(["PgUp"] * 20))
-
-
-def test_random_keys_are_safe(path, with_gpu):
-    for steps in ("random=800", "b random=300", "v random=301"):
-        assert play(path, steps)
-        assert play(with_gpu, "5", steps)

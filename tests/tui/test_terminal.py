@@ -1,108 +1,94 @@
-"""The real program on a real terminal: a pty, and tmux."""
+"""The real program on a real terminal: a pty, and tmux. test_every_page.py has what holds on all pages."""
 
-import fcntl
 import os
 import random
-import select
 import shlex
 import shutil
 import signal
-import struct
 import subprocess
 import termios
 import time
 
-import pyte
 import pytest
 from kineto import Trace
+from pty_terminal import LEAVE_SCREEN, PATIENCE_S, queued_bytes, wait_until
 from support import BUILD, PROGRAM, SYNTHETIC
 
-PATIENCE_S = 30
-LEAVE_SCREEN = b"\x1b[?1049l"
+on_each_way_in = pytest.mark.parametrize(
+    "arguments",
+    [[SYNTHETIC], [SYNTHETIC.parent], ["diff", SYNTHETIC, SYNTHETIC]],
+    ids=["view", "browser", "diff"],
+)
 
 
-class Terminal:
-    def __init__(self, *arguments, columns=80, rows=24, **env):
-        self.master, self.slave = os.openpty()
-        self.screen = pyte.Screen(columns, rows)
-        self.stream = pyte.ByteStream(self.screen)
-        self.received = b""
-        self.resize(columns, rows)
-        self.modes = termios.tcgetattr(self.slave)
-        self.process = subprocess.Popen(
-            [PROGRAM, *arguments],
-            stdin=self.slave,
-            stdout=self.slave,
-            stderr=self.slave,
-            env=os.environ | {"TERM": "tmux-256color"} | env,
-            start_new_session=True,
-            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
-        )
-
-    def resize(self, columns, rows):
-        self.screen.resize(rows, columns)
-        fcntl.ioctl(self.master, termios.TIOCSWINSZ, struct.pack("HHHH", rows, columns, 0, 0))
-
-    def read(self, seconds):
-        data = os.read(self.master, 1 << 16) if select.select([self.master], [], [], seconds)[0] else b""
-        self.received += data
-        self.stream.feed(data)
-        return data
-
-    def expect(self, text, keys=""):
-        os.write(self.master, keys.encode())
-        deadline = time.monotonic() + PATIENCE_S
-        while text not in "\n".join(self.screen.display):
-            assert time.monotonic() < deadline, "\n".join(self.screen.display)
-            self.read(0.1)
-
-    def finish(self):
-        deadline = time.monotonic() + PATIENCE_S
-        while self.read(0.05) or self.process.poll() is None:
-            assert time.monotonic() < deadline
-        while self.read(0):
-            continue
-        assert LEAVE_SCREEN in self.received
-        assert termios.tcgetattr(self.slave) == self.modes
-        return self.process.returncode
-
-
-@pytest.fixture
-def start():
-    started = []
-
-    def start_one(*arguments, **options):
-        started.append(Terminal(*arguments, **options))
-        started[-1].expect("q quit")
-        return started[-1]
-
-    yield start_one
-    for terminal in started:
-        terminal.process.kill()
-        terminal.process.wait()
-
-
+@on_each_way_in
 @pytest.mark.parametrize("key", ["q", "\x03"])
-def test_quitting_restores_the_terminal(start, key):
-    terminal = start(SYNTHETIC)
+def test_quitting_restores_the_terminal(start, arguments, key):
+    terminal = start(*arguments)
     os.write(terminal.master, key.encode())
     assert terminal.finish() == 0
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGABRT])
-def test_dying_restores_the_terminal(start, number):
-    terminal = start(SYNTHETIC)
+@on_each_way_in
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGABRT, signal.SIGSEGV])
+def test_dying_restores_the_terminal(start, arguments, number):
+    terminal = start(*arguments, ASAN_OPTIONS="handle_segv=0")
     terminal.process.send_signal(number)
     assert terminal.finish() == -number
 
 
-def test_an_idle_screen_is_silent_and_a_hang_up_exits(start):
-    terminal = start(SYNTHETIC)
-    while terminal.read(0.5):
-        continue
-    assert terminal.read(1) == b""
-    os.close(terminal.master)
+@on_each_way_in
+def test_suspending_restores_the_terminal_and_resuming_repaints(start, arguments):
+    script = '"$0" "$@"; echo suspended; read -r line; printf "\\033[2J"; fg'
+    terminal = start(*arguments, program=["sh", "-mc", script, PROGRAM])
+    terminal.expect("suspended", "\x1a")
+    assert LEAVE_SCREEN in terminal.received
+    assert termios.tcgetattr(terminal.slave) == terminal.modes
+    terminal.screen.reset()
+    terminal.expect("q quit", "\n")
+    os.write(terminal.master, b"q")
+    assert terminal.finish() == 0
+
+
+@on_each_way_in
+@pytest.mark.parametrize("prefix", [[], ["sh", "-c", 'trap "" HUP; exec "$0" "$@"']], ids=["plain", "nohup"])
+def test_a_hang_up_exits(start, arguments, prefix):
+    terminal = start(*arguments, program=[*prefix, PROGRAM])
+    terminal.hang_up()
     assert terminal.process.wait(PATIENCE_S) in (0, -signal.SIGHUP)
+
+
+@on_each_way_in
+def test_pending_keys_are_read_before_a_frame_is_drawn(start, arguments):
+    terminal = start(*arguments)
+    terminal.process.send_signal(signal.SIGSTOP)
+    wait_until(lambda: terminal.state() == "T")
+    keys = b"?q" * 20 + b"M"
+    os.write(terminal.master, keys)
+    wait_until(lambda: queued_bytes(terminal.slave) == len(keys))
+    terminal.process.send_signal(signal.SIGCONT)
+    terminal.expect("The mouse is off")
+    assert b"Keys" not in terminal.received
+    terminal.expect("Keys", "?")
+    assert b"Keys" in terminal.received
+
+
+def test_a_resize_while_a_slow_link_holds_up_a_frame_is_not_lost(start):
+    terminal = start(SYNTHETIC)
+    terminal.settle()
+    termios.tcflow(terminal.slave, termios.TCOOFF)
+    os.write(terminal.master, b"?")
+    assert terminal.read(0.2) == b""
+    wait_until(lambda: terminal.state() == "S")
+    terminal.resize(35, 20)
+    termios.tcflow(terminal.slave, termios.TCOON)
+    terminal.expect("Too small")
+
+
+def test_repainting_keeps_the_help_open(start):
+    terminal = start(SYNTHETIC)
+    terminal.expect("Esc close", "?")
+    terminal.expect("Quit", "\x0cL")
 
 
 def test_run_opens_the_profile_and_keeps_the_status(start):
@@ -124,14 +110,6 @@ def test_keys_clicks_and_resizes_arrive(start):
     terminal.expect("generateVAE  function")
 
 
-def test_plain_terminals_get_ascii_and_no_colour(start):
-    terminal = start(SYNTHETIC, LC_ALL="C", NO_COLOR="1")
-    terminal.expect("Operation details", "\r")
-    assert terminal.received.isascii()
-    cells = [cell for line in terminal.screen.buffer.values() for cell in line.values()]
-    assert {(cell.fg, cell.bg) for cell in cells} == {("default", "default")}
-
-
 def test_a_crowded_frame_stays_under_30_kb(start):
     generator = random.Random(1)
     trace = Trace()
@@ -144,6 +122,7 @@ def test_a_crowded_frame_stays_under_30_kb(start):
             )
             now += length + generator.randint(0, 12)
     terminal = start(trace.save(), columns=200, rows=50)
+    terminal.settle()
     assert len(terminal.received) < 30_000
 
 

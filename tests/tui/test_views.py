@@ -178,11 +178,6 @@ def test_small_screens_say_so():
     assert play(SYNTHETIC, "size=1x1 Enter ? q") == "T\n"
 
 
-@pytest.mark.parametrize("trace", [None, Trace(), Trace().range("", 5, 5), Trace().gpu("k", 1, 2)])
-def test_random_keys_are_safe(trace):
-    assert "1 Timeline" in play(trace.save() if trace else SYNTHETIC, "random=3000 size=80x24")
-
-
 def test_the_headline_does_not_depend_on_the_width():
     headlines = {play(SYNTHETIC, f"size={width}x24").splitlines()[1][:21] for width in (80, 100, 120, 200)}
     assert len(headlines) == 1
