@@ -7,6 +7,7 @@
  */
 #include <dlfcn.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -20,6 +21,7 @@ enum { ALLOCATION = ENOMEM, WRITE = ENOSPC };
 static int failing_kind;
 static long first, last;
 static atomic_long calls;
+static _Thread_local volatile bool is_spared __attribute__((tls_model("initial-exec")));
 
 static long number_in(const char *variable) {
     const char *text = getenv(variable);
@@ -44,7 +46,7 @@ __attribute__((destructor)) static void tell_count(void) {
 }
 
 static bool fails(int kind) {
-    long number = kind == failing_kind ? ++calls : 0;
+    long number = kind == failing_kind && !is_spared ? ++calls : 0;
     if (!number || number < first || number > last)
         return false;
     errno = kind;
@@ -89,3 +91,14 @@ FAILING(WRITE, -1, int, ftruncate64, (int file, off64_t size), (file, size))
 FAILING(WRITE, -1, int, fsync, (int file), (file))
 FAILING(WRITE, -1, int, fdatasync, (int file), (file))
 FAILING(WRITE, -1, int, rename, (const char *from, const char *to), (from, to))
+
+/* ASan calls this as each thread starts, and aborts if it fails. */
+int spare_getattr(pthread_t thread, pthread_attr_t *attributes) __asm__("pthread_getattr_np");
+int spare_getattr(pthread_t thread, pthread_attr_t *attributes) {
+    static _Atomic(void *) found;
+    is_spared = true;
+    __typeof__(&pthread_getattr_np) next = find_next(&found, "pthread_getattr_np");
+    int result = next ? next(thread, attributes) : ENOMEM;
+    is_spared = false;
+    return result;
+}
