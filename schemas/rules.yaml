@@ -38,6 +38,9 @@ setup:
 # Ranges that are one iteration each. Their loop is named by the text before "#". The second is an ITT frame.
 iterations: ["ProfilerStep#*", "*#frame"]
 
+# Annotations that name one of a network's blocks. What repeats with another of them each time is not a step.
+numbered_layers: ["*[Ll]ayer[ ._][0-9]*", "*layers.[0-9]*", "*block.[0-9]*", "*blocks.[0-9]*", "*.h.[0-9]*"]
+
 # Annotations that are framework operators.
 operators: ["aten::*"]
 

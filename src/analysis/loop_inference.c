@@ -1,6 +1,6 @@
 /* Finds loops that nobody annotated, and adds a range for each iteration, so that the later passes treat them
  * like any other. In each process one thread gets them; its other threads join by time. */
-#include "analysis/loop_threads.h"
+#include "analysis/loop_steps.h"
 #include "base/buffer.h"
 
 #include <ctype.h>
@@ -11,7 +11,6 @@ enum {
     THREADS_TRIED = 3,
     LETTERS = 26,
     SHORTEST_BLOCK = 5,    /* kernels, or with no GPU, ranges */
-    DEEPEST_NETWORK = 128, /* blocks */
     /* An iteration costs as much to store as several events. Past these allowances it needs that many events
      * of its own. */
     FREE_STEPS = 50000,
@@ -20,33 +19,8 @@ enum {
     EVENTS_FOR_A_BLOCK = 100,
 };
 
-/* The tokens from `first` to `end`, which are over by the time `until`. */
-typedef struct {
-    size_t first, end;
-    int64_t until;
-} Window;
-
 typedef ARRAY(Window) WindowArray;
 typedef ARRAY(Repeat) RepeatArray;
-
-typedef struct {
-    Analysis *analysis;
-    Tokenizer tokenizer;
-    RepeatFinder finder;
-    TokenArray tokens;                            /* of the thread at hand */
-    const Thread *thread, *threads, *threads_end; /* the last two are its process's */
-    int64_t process_kernels;
-    Pool block_anchors;
-    EventArray added;
-} Inference;
-
-static const Event *token_event(const Inference *inference, size_t token) {
-    return analysis_event(inference->analysis, inference->tokens.items[token].event);
-}
-
-static size_t repetitions(const Repeat *repeat) {
-    return repeat->cuts.count - 1;
-}
 
 static void free_repeats(RepeatArray *repeats) {
     array_each (repeat, repeats)
@@ -71,27 +45,6 @@ static void find_repeats(Inference *inference, size_t origin, size_t first, size
     array_push(found, repeat);
     find_repeats(inference, origin, first, start, least, least_tokens, found);
     find_repeats(inference, origin, stop, end, least, least_tokens, found);
-}
-
-static int64_t last_end(const Inference *inference, size_t first, size_t end) {
-    int64_t last = 0;
-    for (size_t token = first; token < end; token++)
-        last = MAX(last, token_event(inference, token)->end);
-    return last;
-}
-
-/* An iteration lasts until the next one starts. The last is given the usual time after its last token. */
-static Window iteration_of(const Inference *inference, Window around, const Repeat *repeat, size_t index) {
-    const uint32_t *cuts = repeat->cuts.items;
-    Window own = {around.first + cuts[index], around.first + cuts[index + 1], around.until};
-    if (own.end < around.end)
-        own.until = MIN(own.until, token_event(inference, own.end)->start);
-    if (index + 1 == repetitions(repeat) && index != repeat->typical) {
-        Window typical = iteration_of(inference, around, repeat, repeat->typical);
-        int64_t usual = MAX(typical.until - last_end(inference, typical.first, typical.end), 0);
-        own.until = MIN(own.until, last_end(inference, own.first, own.end) + usual);
-    }
-    return own;
 }
 
 /* After the range that holds nearly all of each iteration, if there is one. */
@@ -134,11 +87,32 @@ static void add_loop(Inference *inference, Window around, const Repeat *repeat, 
     }
 }
 
-static int64_t kernels_between(const Inference *inference, size_t first, size_t end) {
-    int64_t kernels = 0;
-    for (size_t token = first; token < end; token++)
-        kernels += (inference->tokens.items[token].traits & TOKEN_KERNEL) != 0;
-    return kernels;
+/* Blocks that run nearly the same things are one loop, whichever anchor found them and on whichever rank. */
+static uint32_t block_number(Inference *inference, Window typical, uint32_t anchor) {
+    enum { MOST_COMPARED = 64 };
+    uint32_t known = pool_intern(&inference->block_anchors, &anchor, sizeof anchor);
+    if (known < inference->block_numbers.count)
+        return inference->block_numbers.items[known];
+    Pool own = {0};
+    for (const Token *token = inference->tokens.items + typical.first;
+         token < inference->tokens.items + typical.end; token++)
+        if (!inference->process_kernels || token->traits & TOKEN_KERNEL)
+            pool_intern(&own, &token->stem, sizeof token->stem);
+    uint32_t number = (uint32_t)inference->block_symbols.count;
+    for (uint32_t i = 0; i < MIN(number, MOST_COMPARED); i++) {
+        const Pool *other = &inference->block_symbols.items[i];
+        size_t shared = 0;
+        for (uint32_t id = 0; id < pool_count(&own); id++)
+            shared += pool_find(other, pool_get(&own, id), sizeof(uint32_t)) != NO_ID;
+        if (5 * shared >= 4 * (size_t)MAX(pool_count(&own), pool_count(other)))
+            number = i;
+    }
+    if (number == inference->block_symbols.count)
+        array_push(&inference->block_symbols, own);
+    else
+        pool_free(&own);
+    array_push(&inference->block_numbers, number);
+    return number;
 }
 
 static void add_block(Inference *inference, Window around, const Repeat *repeat) {
@@ -147,7 +121,7 @@ static void add_block(Inference *inference, Window around, const Repeat *repeat)
                                               : (int64_t)(typical.end - typical.first);
     if (size < SHORTEST_BLOCK || repetitions(repeat) < 3)
         return;
-    uint32_t number = pool_intern(&inference->block_anchors, &repeat->anchor, sizeof repeat->anchor);
+    uint32_t number = block_number(inference, typical, repeat->anchor);
     add_loop(inference, around, repeat, name_of(inference, typical, "block", number), FLAG_BLOCK, NULL);
 }
 
@@ -213,74 +187,6 @@ static WindowArray annotated_iterations(Inference *inference) {
     return windows;
 }
 
-/* Of any thread in the process. */
-static int64_t kernels_outside(const Inference *inference, int64_t start, int64_t end) {
-    const Analysis *analysis = inference->analysis;
-    int64_t outside = 0;
-    for (const Thread *thread = inference->threads; thread < inference->threads_end; thread++) {
-        Slice slice = thread_launches(analysis, thread->track);
-        for (const Launch *launch = analysis->launches.items + slice.first; slice.first++ < slice.end;
-             launch++) {
-            int64_t time = analysis_event(analysis, launch->launch)->start;
-            outside += (time < start || time >= end) &&
-                       analysis_event(analysis, launch->operation)->kind == EVENT_KERNEL;
-        }
-    }
-    return outside;
-}
-
-/* Other kernels follow a network's blocks: its head. And where a framework's trace begins or ends part of the
- * way through one of a few repetitions, it is a window on one long step. */
-static bool is_part_of_network(const Inference *inference, const Repeat *repeat) {
-    const Token *tokens = inference->tokens.items;
-    size_t first = repeat->cuts.items[0], end = *array_last(&repeat->cuts);
-    Pool body = {0};
-    for (size_t i = repeat->cuts.items[repeat->typical]; i < repeat->cuts.items[repeat->typical + 1]; i++)
-        pool_intern(&body, &tokens[i].symbol, sizeof tokens[i].symbol);
-    bool has_head = false, has_setup = false;
-    for (size_t i = 0; i < inference->tokens.count; i++)
-        if (tokens[i].traits & TOKEN_KERNEL && (i < first || i >= end) &&
-            pool_find(&body, &tokens[i].symbol, sizeof tokens[i].symbol) == NO_ID)
-            *(i < first ? &has_setup : &has_head) = true;
-    pool_free(&body);
-    bool is_cut = (!has_setup && kernels_between(inference, 0, first)) ||
-                  kernels_between(inference, end, inference->tokens.count);
-    bool calls_network = token_event(inference, repeat->cuts.items[repeat->typical])->kind == EVENT_MODULE;
-    return repetitions(repeat) <= DEEPEST_NETWORK &&
-           (has_head || (is_cut && inference->thread->ranges && !calls_network));
-}
-
-/* A sharded layer trades data with other ranks a few times, and may wait for it. A whole step does so for
- * every layer, or averages its gradients. */
-static bool is_sharded_layer(const Inference *inference, const Repeat *repeat) {
-    enum { MOST_TRADES = 6 };
-    size_t trades = 0;
-    for (size_t i = repeat->cuts.items[repeat->typical]; i < repeat->cuts.items[repeat->typical + 1]; i++)
-        trades += (inference->tokens.items[i].traits & TOKEN_SHARDING) != 0;
-    return trades && trades <= MOST_TRADES && !(repeat->traits & TOKEN_ALL_REDUCE) &&
-           repetitions(repeat) <= DEEPEST_NETWORK &&
-           (inference->thread->ranges || is_part_of_network(inference, repeat));
-}
-
-/* Steps take input or give results, or else are most of what the process does. In a trace of one step or
- * less, the network's blocks do neither: the backward pass has blocks of its own. */
-static bool is_step(const Inference *inference, Window whole, const Repeat *repeat) {
-    const Token *tokens = inference->tokens.items;
-    size_t first = repeat->cuts.items[0], end = *array_last(&repeat->cuts);
-    bool in_network = tokens[repeat->cuts.items[repeat->typical]].traits & TOKEN_IN_NETWORK;
-    if (!inference->process_kernels)
-        return !in_network && 4 * (end - first) >= inference->tokens.count;
-    int64_t kernels = kernels_between(inference, first, end);
-    if (is_sharded_layer(inference, repeat))
-        return false;
-    if (repeat->traits & TOKEN_EXCHANGES)
-        return 10 * kernels >= inference->thread->kernels && kernels;
-    int64_t until = iteration_of(inference, whole, repeat, repetitions(repeat) - 1).until;
-    return !in_network && !is_part_of_network(inference, repeat) &&
-           3 * kernels_outside(inference, token_event(inference, first)->start, until) <=
-               inference->process_kernels;
-}
-
 /* False if the thread has no steps. Its blocks are then added only if `settle` is set. */
 static bool add_steps(Inference *inference, bool settle) {
     Window whole = {0, inference->tokens.count, inference->thread->end};
@@ -292,7 +198,7 @@ static bool add_steps(Inference *inference, bool settle) {
         if (repetitions(repeat) > allowance(inference, FREE_STEPS, EVENTS_FOR_A_STEP))
             continue;
         Window typical = iteration_of(inference, whole, repeat, repeat->typical);
-        if (is_step(inference, whole, repeat))
+        if (repeat_is_steps(inference, whole, repeat))
             add_loop(inference, whole, repeat, name_of(inference, typical, "loop", steps++), 0, &iterations);
         else if (steps || settle)
             add_block(inference, whole, repeat);
@@ -359,6 +265,10 @@ void infer_loops(Analysis *analysis, const Rules *rules) {
     array_free(&threads);
     array_free(&inference.tokens);
     pool_free(&inference.block_anchors);
+    array_free(&inference.block_numbers);
+    array_each (symbols, &inference.block_symbols)
+        pool_free(symbols);
+    array_free(&inference.block_symbols);
     tokenizer_free(&inference.tokenizer);
     repeat_finder_free(&inference.finder);
     insert_events(analysis, &inference.added);

@@ -19,6 +19,7 @@ static const char *const top_keys[] = {
     [RULE_OPTIMIZER] = "optimizer",
     [RULE_SETUP] = "setup",
     [RULE_ITERATION] = "iterations",
+    [RULE_NUMBERED_LAYER] = "numbered_layers",
     [RULE_OPERATOR] = "operators",
     [RULE_OPERATOR_WRAPPER] = "operator_wrappers",
     [RULE_ENGINE_DOMAIN] = "engine_domains",

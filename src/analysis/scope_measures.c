@@ -125,11 +125,16 @@ static void mark_warmup(Analysis *analysis, const Loop *loop, const ScopeList *i
                         const Rules *rules) {
     if (loop->inferred == LOOP_OF_BLOCKS)
         return;
+    /* The median of two is the longer. Inferred ones do like work, so the shorter is no stub. */
+    int64_t usual_ns = loop->median_ns;
+    if (loop->inferred && loop->last_number == 2)
+        array_each (item, iterations)
+            usual_ns = MIN(usual_ns, (*item)->measure.cpu_ns);
     bool warming = false;
     array_each (item, iterations) {
         Scope *iteration = &analysis->scopes[SCOPE_ITERATION].items[(*item)->id];
         bool slow =
-            (__int128)iteration->measure.cpu_ns * 100 > (__int128)loop->median_ns * rules->warmup_percent;
+            (__int128)iteration->measure.cpu_ns * 100 > (__int128)usual_ns * rules->warmup_percent;
         iteration->warmup = warming = slow && (warming || iteration->number == 1);
     }
 }

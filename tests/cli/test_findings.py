@@ -270,7 +270,7 @@ def test_a_slow_iteration_is_named_and_sized(extra, name):
     message = document["findings"][0]["message"]
     assert (
         message
-        == f"Iteration 5 takes 13.0 ms, against a median of 10.0 ms. {name} takes 3.00 ms longer in it."
+        == f"Iteration 5 takes 13.0 ms, against a median of 10.0 ms: {name} adds 3.00 ms."
     )
 
 

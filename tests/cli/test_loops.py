@@ -147,6 +147,45 @@ def test_one_thing_repeated_is_no_loop():
     assert loops(Program().run(["saxpy", "wait"] * 50)) == [("inferred loop", 0, 50, 0, 20 * US)]
 
 
+@pytest.mark.parametrize(("numbers", "name"), [(range(8), "inferred block"), ([0] * 8, "inferred loop")])
+def test_what_names_another_layer_each_time_is_not_a_step(numbers, name):
+    program = Program()
+    for number in numbers:
+        program.range(f"fetch (model.layers.{number}.mlp)", program.now, program.now + 8)
+        program.run(["upload", *BLOCK])
+    assert [(loop[0], loop[2]) for loop in loops(program)] == [(name, 8)]
+
+
+@pytest.mark.parametrize(("head", "name"), [(["norm"], "inferred block"), ([], "inferred loop")])
+def test_a_head_may_be_made_of_the_blocks_own_kernels(head, name):
+    assert [loop[0] for loop in loops(Program().run(["embed", *BLOCK * 12, *head, "wait"]))] == [name]
+
+
+@pytest.mark.parametrize(("later", "found"), [(9000, []), (4000, ["inferred loop"])])
+def test_building_a_model_is_not_the_main_loop(later, found):
+    trace = Trace()
+    for index, name in enumerate(["create", "fill", "assign"] * 20):
+        trace.range(name, 10 * index, 10 * index + 8)
+    trace.range("train", 1000, 1000 + later)
+    assert [loop[0] for loop in loops(trace)] == found
+
+
+def test_the_first_of_two_steps_can_be_warm_up():
+    step = ["upload", *(f"k{n}" for n in range(20))]
+    program = Program().run(step[:9])
+    program.now += 5000
+    assert loops(program.run(step[9:] + step)) == [("inferred loop", 0, 2, 1, 201 * US)]
+
+
+def test_a_block_has_one_name_on_all_ranks():
+    layer = [f"k{n}" for n in range(8)]
+    for rank, cut in enumerate((0, 3)):
+        program = Program(distributedInfo={"rank": rank}).run([*(layer * 12)[cut:], "head"])
+        program.save(f"rank{rank}.json")
+    dlperf("import", "-o", "ranks.dlperf", "rank0.json", "rank1.json")
+    assert [loop[0] for loop in loops(Path("ranks.dlperf"))] == ["inferred block"]
+
+
 def cuda_only(corpus, name):
     kept = {
         "runtime",
@@ -195,8 +234,8 @@ def test_the_encoder_blocks_of_vit_are_found(corpus):
     ]
 
 
-@pytest.mark.parametrize("name", ["torch-2gpu-before", "torch-2gpu-after"])
-def test_real_traces_of_part_of_a_sharded_step_have_only_blocks(corpus, name):
+@pytest.mark.parametrize(("name", "blocks"), [("torch-2gpu-before", ["inferred block"]), ("torch-2gpu-after", ["inferred block"]), ("torch-2gpu-h100", [])])
+def test_real_traces_of_part_of_a_sharded_step_have_no_main_loop(corpus, name, blocks):
     path = corpus / f"nsys/{name}.sqlite"
-    assert loops(path)[0][0].startswith("inferred block")
+    assert [loop[0] for loop in loops(path)] == blocks
     assert "no loop" in dlperf("report", "--iteration", "1", path, status=1).stderr

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from kineto import US, Trace
-from support import dlperf, play, report
+from support import by_name, dlperf, play, report
 
 
 def steps(stall=None, annotated=True, count=9):
@@ -46,6 +46,54 @@ def test_a_stall_is_found_named_and_sized(annotated, stall, cause, where):
     assert (first["iteration"], first["median_iteration"], first["cause"]) == (6, 5, cause)
     assert first["extra_ns"] == (3001 if stall == "load" else 3000) * US
     assert sum(row["extra_ns"] for row in rows if row["where"] == "host") == 3001 * US
+
+
+@pytest.mark.parametrize("annotated", [True, False])
+@pytest.mark.parametrize(
+    ("stall", "cause"), [("gap", "own code in model, before mm"), ("malloc", "cudaMalloc in model"), ("gemm", "gemm")]
+)
+def test_the_finding_agrees_with_the_view(annotated, stall, cause):
+    path = steps(stall, annotated)
+    message = by_name(report(path)["findings"], "rule")["slow-iteration"]["message"]
+    assert message == f"Iteration 6 takes 3.21 ms, against a median of 205 µs: {cause} adds 3.00 ms."
+    assert "Iteration 6 took 3.21 ms, +3.00 ms on the median one (5)" in play(path, "x")
+
+
+def ranges_in_steps(lengths):
+    """`lengths` gives the names and lengths of a step's ranges, from its number."""
+    trace, now = Trace(), 0
+    for number in range(1, 13):
+        start = now
+        for name, length in lengths(number).items():
+            trace.range(name, now, now := now + length)
+        trace.range(f"ProfilerStep#{number}", start, now)
+    return report(trace.save())
+
+
+def test_a_counter_in_a_name_is_no_difference():
+    document = ranges_in_steps(
+        lambda n: {f"read {n} of 12": 5000 + 2000 * (n == 4), "part 1": 300, "part 2": 300 + 900 * (n == 4)}
+    )
+    rows = [(row["cause"], row["extra_ns"], row["median_ns"]) for row in document["slow_iteration"]]
+    assert rows == [("read 4 of 12", 2000 * US, 5000 * US), ("part 2", 900 * US, 300 * US)]
+
+
+def test_each_slow_iteration_has_its_own_cause():
+    document = ranges_in_steps(lambda n: {"save": 500 + 9000 * (n == 9), "log": 500 + 3000 * (n == 4)})
+    assert document["findings"][0]["message"] == (
+        "Iteration 9 takes 10.0 ms, against a median of 1.00 ms: save adds 9.00 ms. "
+        "In iteration 4, log adds 3.00 ms. 2 of 12 iterations are slow, by 12.0 ms in all."
+    )
+
+
+def test_a_slow_kernel_that_the_host_does_not_wait_for():
+    trace, free = Trace(), 5
+    for number in range(9):
+        trace.range(f"ProfilerStep#{number}", 10 * number, 10 * number + 10)
+        trace.launch(10 * number, "gemm", free, free := free + 1000 + 3000 * (number == 4))
+    assert by_name(report(trace.save())["findings"], "rule")["slow-iteration"]["message"] == (
+        "Iteration 5 takes 4.00 ms with its GPU work, against a median of 1.00 ms: gemm adds 3.00 ms."
+    )
 
 
 def test_even_iterations_are_explained_only_when_asked():

@@ -1,5 +1,7 @@
 """The Findings view, and idle gaps in the timeline."""
 
+import re
+
 import pytest
 from kineto import Trace
 from support import play
@@ -53,6 +55,15 @@ def test_a_selected_gap_shows_its_causes(stalled):
     )
     assert "GPU idle for 5.00 ms" in play(stalled, "0 g G")
     assert "No more idle gaps" in play(stalled, "0 g G G G G")
+
+
+def test_a_click_in_a_gap_shows_its_causes(stalled):
+    rows = play(stalled, "0").splitlines()
+    y = max(index for index, row in enumerate(rows) if "work" in row)
+    lengths = set()
+    for x in range(rows[y].index("work"), 80, 4):
+        lengths.update(re.findall(r"GPU idle for (\S+ ms) +loading data", play(stalled, f"0 click={x},{y}")))
+    assert lengths == {"4.00 ms", "5.00 ms"}
 
 
 def test_launch_bound_leads_to_its_longest_gap():

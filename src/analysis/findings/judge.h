@@ -90,6 +90,9 @@ StringId family_name(const Analysis *analysis, uint32_t event);
 Phrase say_count(int64_t count, const char *one, const char *many);
 /* The operator or layer that launched a GPU operation, or else the operation's own title. */
 StringId operation_purpose(const Analysis *analysis, uint32_t operation);
+/* "cudaMalloc in Linear_3 adds 3.00 ms". Scans the host events up to the later of the two iterations. */
+void append_iteration_cause(Buffer *out, const Analysis *analysis, const Scope *slow, const Scope *median,
+                            int64_t excess_ns);
 
 /* The rules, in the order in which they take their time. */
 

@@ -9,6 +9,7 @@
 typedef struct {
     const Scope *scope;
     int64_t start, end;
+    int64_t excess_ns; /* what is at stake, if it is slow */
 } Turn;
 
 typedef ARRAY(Turn) Turns;
@@ -30,7 +31,7 @@ static Turns find_turns(const Judge *judge) {
             !scope->unclosed &&
             analysis_event(analysis, iteration_event(analysis, scope))->track == judge->subject.thread)
             array_push(&turns, (Turn){scope, scope->start,
-                                      CLAMP(scope_finish(scope), scope->start, judge->subject.end)});
+                                      CLAMP(scope_finish(scope), scope->start, judge->subject.end), 0});
     array_sort(&turns, turn_by_start);
     for (size_t i = 1; i < turns.count; i++) {
         turns.items[i].start = MAX(turns.items[i].start, turns.items[i - 1].end);
@@ -39,65 +40,56 @@ static Turns find_turns(const Judge *judge) {
     return turns;
 }
 
-typedef struct {
-    Pool keys;
-    ARRAY(Share) shares; /* `ns` is the slow iteration's time less the typical one's */
-} Differences;
-
-/* The name that took most longer: a GPU operation if one explains half, since the host then only waits. */
-static Share largest_difference(const Judge *judge, const Scope *slow, const Scope *typical,
-                                int64_t excess_ns) {
-    const Analysis *analysis = judge->analysis;
-    Differences differences = {0};
-    for (uint32_t id = 0; id < analysis->trace->events.count; id++) {
-        uint32_t iteration = analysis->links[id].iteration;
-        int sign = (iteration >= slow->id && iteration <= slow->last) -
-                   (iteration >= typical->id && iteration <= typical->last);
-        const Label *label = sign ? analysis_label(analysis, id) : NULL;
-        if (!label || label->kind == EVENT_MARK || label->flags & FLAG_DETACHED)
-            continue;
-        const uint32_t key[] = {label->row == ROW_LOOPS ? 0 : family_name(analysis, id),
-                                kind_is_gpu_operation(label->kind)};
-        uint32_t index = pool_intern(&differences.keys, key, sizeof key);
-        if (index == differences.shares.count)
-            array_push(&differences.shares, (Share){.name = key[0], .event = id});
-        differences.shares.items[index].ns +=
-            sign * (event_duration(analysis, id) - analysis->links[id].children_ns);
-    }
-    Share largest[2] = {0};
-    array_each (share, &differences.shares) {
-        Share *side = &largest[kind_is_gpu_operation(analysis_event(analysis, share->event)->kind)];
-        *side = share->ns > side->ns ? *share : *side;
-    }
-    pool_free(&differences.keys);
-    array_free(&differences.shares);
-    return largest[largest[1].ns >= excess_ns / 2];
+static int quickest_on_the_host_first(const void *left, const void *right) {
+    const Turn *a = left, *b = right;
+    return a->scope->measure.cpu_ns != b->scope->measure.cpu_ns
+               ? COMPARE(a->scope->measure.cpu_ns, b->scope->measure.cpu_ns)
+               : turn_by_start(a, b);
 }
 
-static void report_slow_iterations(Judge *judge, const Stake *stake, const Turn *worst, const Turn *typical,
-                                   size_t count) {
-    Share cause = largest_difference(judge, worst->scope, typical->scope, stake->worst_ns);
-    char *why = cause.ns < stake->worst_ns / 4 ? memory_copy_string("No one name explains the difference.")
-                : cause.name ? memory_format("%s takes %s longer in it.", say_name(judge, cause.name).text,
-                                             format_duration(cause.ns).text)
-                             : memory_format("It spends %s longer outside any named range.",
-                                             format_duration(cause.ns).text);
-    char *others =
-        stake->count == 1
-            ? memory_copy_string("")
-            : memory_format(" %s of %s iterations are slow, by %s in all.", format_count(stake->count).text,
-                            format_count((int64_t)count).text, format_duration(stake->ns).text);
+static int most_excess_first(const void *left, const void *right) {
+    const Turn *a = left, *b = right;
+    return a->excess_ns != b->excess_ns ? COMPARE(b->excess_ns, a->excess_ns) : turn_by_start(a, b);
+}
+
+/* In the Iterations view's figures, which are host time, unless the host ran on without waiting. */
+static void append_times(Buffer *out, const Turn *slow, const Scope *median, int64_t usual_ns) {
+    int64_t host_ns = slow->scope->measure.cpu_ns;
+    bool on_host = host_ns - median->measure.cpu_ns >= slow->excess_ns / 2;
+    buffer_printf(out, "Iteration %" PRIu32 " takes %s%s, against a median of %s: ", slow->scope->number,
+                  format_duration(on_host ? host_ns : slow->end - slow->start).text,
+                  on_host ? "" : " with its GPU work",
+                  format_duration(on_host ? median->measure.cpu_ns : usual_ns).text);
+}
+
+/* Reorders the turns. */
+static void report_slow_iterations(Judge *judge, const Stake *stake, Turns *turns, int64_t usual_ns) {
+    enum { MOST_EXPLAINED = 4 };
+    array_sort(turns, quickest_on_the_host_first);
+    const Scope *median = turns->items[turns->count / 2].scope;
+    array_sort(turns, most_excess_first);
+    Buffer message = {0};
+    append_times(&message, turns->items, median, usual_ns);
+    for (int64_t i = 0; i < MIN(stake->count, MOST_EXPLAINED); i++) {
+        const Turn *slow = &turns->items[i];
+        if (i)
+            buffer_printf(&message, " In iteration %" PRIu32 ", ", slow->scope->number);
+        /* Host time can be even where GPU time is not, and a slow one can then be the median. */
+        append_iteration_cause(&message, judge->analysis, slow->scope,
+                               slow->scope == median ? array_last(turns)->scope : median, slow->excess_ns);
+        buffer_append_string(&message, ".");
+    }
+    if (stake->count > 1)
+        buffer_printf(&message, " %s of %s iterations are slow, by %s in all.", format_count(stake->count).text,
+                      format_count((int64_t)turns->count).text, format_duration(stake->ns).text);
     report_finding(
         judge, FINDING_SLOW_ITERATION, stake,
         stake->count == 1 ? "One iteration is much slower than the rest"
                           : "A few iterations are much slower than the rest",
-        memory_format("Iteration %" PRIu32 " takes %s, against a median of %s. %s%s", worst->scope->number,
-                      format_duration(worst->end - worst->start).text,
-                      format_duration(typical->end - typical->start).text, why, others),
+        memory_copy_string(buffer_text(&message)),
         "Look for work that comes only now and then: logging, checkpoints, garbage collection, or a new "
         "shape that is compiled or tuned. Do it less often, or in the background.");
-    free(why);
-    free(others);
+    array_free(&message);
 }
 
 /* Slow is over the limit's percentage of the median, and far outside the usual spread. */
@@ -150,8 +142,8 @@ static void withhold_excess(const Judge *judge, const Turn *turn, const Turn *ty
 }
 
 /* Returns the time that the other rules must leave alone. */
-static SpanArray find_slow_iterations(Judge *judge, const Turns *turns, bool input_stalls) {
-    const Turn *typical = turns->items, *worst = turns->items;
+static SpanArray find_slow_iterations(Judge *judge, Turns *turns, bool input_stalls) {
+    const Turn *typical = turns->items;
     int64_t least = least_excess(judge, turns, &typical), median = typical->end - typical->start;
     SpanArray slow = {0};
     Stake stake = {0};
@@ -173,7 +165,7 @@ static SpanArray find_slow_iterations(Judge *judge, const Turns *turns, bool inp
             elsewhere = loading > copying ? "under input-stall" : "under transfer-bound";
             continue;
         }
-        worst = excess > stake.worst_ns ? turn : worst;
+        turn->excess_ns = excess;
         stake_add(&stake, excess, 0, iteration_event(judge->analysis, turn->scope), turn->scope->start,
                   turn->end);
         withhold_excess(judge, turn, typical, excess, &slow);
@@ -182,7 +174,7 @@ static SpanArray find_slow_iterations(Judge *judge, const Turns *turns, bool inp
     bool rare = (size_t)stake.count <= MAX(turns->count / 4, 1);
     bool matters = stake.worst_ns >= median || stake.ns >= window_ns(judge) / 500;
     if (slow.count && rare && matters) {
-        report_slow_iterations(judge, &stake, worst, typical, turns->count);
+        report_slow_iterations(judge, &stake, turns, median);
     } else {
         give_outcome(judge, FINDING_SLOW_ITERATION,
                      *elsewhere ? OUTCOME_COUNTED_ELSEWHERE : OUTCOME_NOTHING_FOUND, elsewhere);
