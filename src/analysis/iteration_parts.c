@@ -48,8 +48,7 @@ static void add_stretch(Aligner *aligner, Where where, int64_t now, int64_t unti
     PartKey key = {where, 0, inner ? inner->label->title : 0, next ? next->label->title : 0};
     if (inner && !inner->has_children) {
         /* A launch is known by what it launched, where nothing else names it. */
-        StringId layer =
-            kind_is_api_call(inner->label->kind) ? inner->layer : 0;
+        StringId layer = kind_is_api_call(inner->label->kind) ? inner->layer : 0;
         key = (PartKey){where, inner->label->title,
                         layer || aligner->open.count == 1 ? layer : inner[-1].label->title, 0};
     } else if (!inner && next && kind_is_api_call(next->label->kind) && next->layer) {

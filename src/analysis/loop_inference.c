@@ -10,7 +10,7 @@ enum {
     MOST_LOOPS_IN_A_ROW = 4,
     THREADS_TRIED = 3,
     LETTERS = 26,
-    SHORTEST_BLOCK = 5,    /* kernels, or with no GPU, ranges */
+    SHORTEST_BLOCK = 5, /* kernels, or with no GPU, ranges */
     /* An iteration costs as much to store as several events. Past these allowances it needs that many events
      * of its own. */
     FREE_STEPS = 50000,

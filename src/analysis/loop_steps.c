@@ -98,12 +98,14 @@ static bool walks_through_layers(const Inference *inference, const Repeat *repea
         }
     }
     /* On average, a name is in under half of the repetitions, and most repetitions have one. */
-    bool walks = 2 * mentions < pool_count(&layers) * repetitions(repeat) && 2 * mentions > repetitions(repeat);
+    bool walks =
+        2 * mentions < pool_count(&layers) * repetitions(repeat) && 2 * mentions > repetitions(repeat);
     pool_free(&layers);
     return walks;
 }
 
-/* With no GPU, ranges are all there is to weigh. A repeat that far more work follows only builds the model. */
+/* With no GPU, ranges are all there is to weigh. A repeat that far more work follows only builds the model.
+ */
 static bool is_prelude(const Inference *inference, const Repeat *repeat) {
     enum { TIMES_MORE = 10 };
     TimeArray periods = {0};

@@ -17,7 +17,7 @@ typedef struct {
     const Thread *thread, *threads, *threads_end; /* the last two are its process's */
     int64_t process_kernels;
     Pool block_anchors;
-    IdArray block_numbers;       /* by anchor */
+    IdArray block_numbers;     /* by anchor */
     ARRAY(Pool) block_symbols; /* by number */
     EventArray added;
 } Inference;

@@ -36,7 +36,8 @@ static NameFacts read_name(Tokenizer *tokenizer, Event event) {
             facts.traits |= strcasestr(name, "AllReduce") ? TOKEN_ALL_REDUCE : TOKEN_SHARDING;
     } else if (event.kind == EVENT_COPY) {
         facts.traits = strstr(name, "HtoD") ? TOKEN_UPLOAD : strstr(name, "DtoH") ? TOKEN_WAIT : 0;
-    } else if (event.kind == EVENT_RANGE && rules_match(tokenizer->meanings.rules, RULE_NUMBERED_LAYER, name)) {
+    } else if (event.kind == EVENT_RANGE &&
+               rules_match(tokenizer->meanings.rules, RULE_NUMBERED_LAYER, name)) {
         facts.traits = TOKEN_NUMBERED_LAYER;
     }
     facts.symbol = symbol_for(tokenizer, name, true);

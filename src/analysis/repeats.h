@@ -15,7 +15,7 @@ enum {
     TOKEN_IN_NETWORK = 1 << 4,
     TOKEN_ALL_REDUCE = 1 << 5,
     TOKEN_SHARDING = 1 << 6,                     /* any other collective */
-    TOKEN_NUMBERED_LAYER = 1 << 7, /* a range that names one of a network's blocks */
+    TOKEN_NUMBERED_LAYER = 1 << 7,               /* a range that names one of a network's blocks */
     TOKEN_EXCHANGES = TOKEN_UPLOAD | TOKEN_WAIT, /* as a step does, and a block of a network does not */
 };
 

@@ -133,8 +133,7 @@ static void mark_warmup(Analysis *analysis, const Loop *loop, const ScopeList *i
     bool warming = false;
     array_each (item, iterations) {
         Scope *iteration = &analysis->scopes[SCOPE_ITERATION].items[(*item)->id];
-        bool slow =
-            (__int128)iteration->measure.cpu_ns * 100 > (__int128)usual_ns * rules->warmup_percent;
+        bool slow = (__int128)iteration->measure.cpu_ns * 100 > (__int128)usual_ns * rules->warmup_percent;
         iteration->warmup = warming = slow && (warming || iteration->number == 1);
     }
 }

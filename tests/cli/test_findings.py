@@ -268,10 +268,7 @@ def test_a_slow_iteration_is_named_and_sized(extra, name):
     document = judge(with_one_slow_step(extra))
     assert stakes(document) == {"slow-iteration": 3000}
     message = document["findings"][0]["message"]
-    assert (
-        message
-        == f"Iteration 5 takes 13.0 ms, against a median of 10.0 ms: {name} adds 3.00 ms."
-    )
+    assert message == f"Iteration 5 takes 13.0 ms, against a median of 10.0 ms: {name} adds 3.00 ms."
 
 
 def test_a_stall_takes_only_its_own_time_from_other_rules():

@@ -234,7 +234,14 @@ def test_the_encoder_blocks_of_vit_are_found(corpus):
     ]
 
 
-@pytest.mark.parametrize(("name", "blocks"), [("torch-2gpu-before", ["inferred block"]), ("torch-2gpu-after", ["inferred block"]), ("torch-2gpu-h100", [])])
+@pytest.mark.parametrize(
+    ("name", "blocks"),
+    [
+        ("torch-2gpu-before", ["inferred block"]),
+        ("torch-2gpu-after", ["inferred block"]),
+        ("torch-2gpu-h100", []),
+    ],
+)
 def test_real_traces_of_part_of_a_sharded_step_have_no_main_loop(corpus, name, blocks):
     path = corpus / f"nsys/{name}.sqlite"
     assert [loop[0] for loop in loops(path)] == blocks

@@ -50,7 +50,8 @@ def test_a_stall_is_found_named_and_sized(annotated, stall, cause, where):
 
 @pytest.mark.parametrize("annotated", [True, False])
 @pytest.mark.parametrize(
-    ("stall", "cause"), [("gap", "own code in model, before mm"), ("malloc", "cudaMalloc in model"), ("gemm", "gemm")]
+    ("stall", "cause"),
+    [("gap", "own code in model, before mm"), ("malloc", "cudaMalloc in model"), ("gemm", "gemm")],
 )
 def test_the_finding_agrees_with_the_view(annotated, stall, cause):
     path = steps(stall, annotated)

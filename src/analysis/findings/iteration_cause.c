@@ -28,8 +28,8 @@ static void add_stream(const Analysis *analysis, Aligner *aligner, size_t track)
 
 static void add_thread(const Analysis *analysis, Aligner *aligner, size_t track) {
     const Scope *iteration = aligner->iteration;
-    for (size_t id = analysis->track_starts[track], end = event_from(analysis, track, iteration->end); id < end;
-         id++) {
+    for (size_t id = analysis->track_starts[track], end = event_from(analysis, track, iteration->end);
+         id < end; id++) {
         const Event *event = analysis_event(analysis, id);
         if (event->start < iteration->start && event->end <= iteration->start)
             continue;
@@ -44,7 +44,8 @@ static void add_thread(const Analysis *analysis, Aligner *aligner, size_t track)
 
 static void add_iteration(const Analysis *analysis, Aligner *aligner, const Scope *iteration, int which) {
     const Trace *trace = analysis->trace;
-    uint32_t space = analysis_id_space(analysis, analysis->scope_events[SCOPE_ITERATION].items[iteration->id]);
+    uint32_t space =
+        analysis_id_space(analysis, analysis->scope_events[SCOPE_ITERATION].items[iteration->id]);
     aligner->iteration = iteration;
     aligner->which = which;
     for (size_t track = 0; track < trace->tracks.count; track++) {

@@ -80,8 +80,9 @@ static void report_slow_iterations(Judge *judge, const Stake *stake, Turns *turn
         buffer_append_string(&message, ".");
     }
     if (stake->count > 1)
-        buffer_printf(&message, " %s of %s iterations are slow, by %s in all.", format_count(stake->count).text,
-                      format_count((int64_t)turns->count).text, format_duration(stake->ns).text);
+        buffer_printf(&message, " %s of %s iterations are slow, by %s in all.",
+                      format_count(stake->count).text, format_count((int64_t)turns->count).text,
+                      format_duration(stake->ns).text);
     report_finding(
         judge, FINDING_SLOW_ITERATION, stake,
         stake->count == 1 ? "One iteration is much slower than the rest"
