@@ -166,7 +166,7 @@ static void merge_renamed_code(IterationPartArray *parts) {
                 continue;
             const uint32_t caller[] = {part->key.where, part->key.within};
             uint32_t id = pool_intern(&callers, caller, sizeof caller);
-            if (id == shrunk.count)
+            while (shrunk.count <= id)
                 array_push(&shrunk, part);
             IterationPart *usual = shrunk.items[id];
             if (!merging) {
