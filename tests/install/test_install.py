@@ -100,7 +100,8 @@ def test_the_manual_page_is_well_formed_and_has_the_options(made):
 
 def complete_in_bash(prefix, line):
     script = f"""source {prefix}/share/bash-completion/completions/dlperf-tui
-        COMP_WORDS=({line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _dlperf_tui; echo "${{COMPREPLY[@]}}" """
+        COMP_WORDS=({line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+        _dlperf_tui; echo "${{COMPREPLY[@]}}" """
     return run("bash", "-c", script)
 
 
