@@ -82,8 +82,6 @@ static Position position_in(const Timeline *timeline) {
 
 static void switch_view(App *app, ViewKind kind) {
     const View *view = views[kind];
-    if (!view)
-        return;
     Position position = position_in(app->states[VIEW_TIMELINE]);
     if (!app->states[kind]) {
         app->states[kind] = view->create(app->profile, app_view_area(app));
@@ -190,7 +188,7 @@ static void act(App *app, Action action, Key key) {
         switch_view(app, (ViewKind)(action - ACTION_TIMELINE));
         break;
     case ACTION_NEXT_VIEW:
-        switch_view(app, app->view + 1 < TAB_COUNT && views[app->view + 1] ? app->view + 1 : VIEW_TIMELINE);
+        switch_view(app, app->view + 1 < TAB_COUNT ? app->view + 1 : VIEW_TIMELINE);
         break;
     default:
         if (!click_tab(app, key))

@@ -11,9 +11,8 @@ enum { NARROWEST = 40, SHORTEST = 12, WIDE_TABS = 110 };
 static void draw_tabs(App *app, Pen *pen) {
     for (ViewKind view = 0; view < TAB_COUNT; view++) {
         bool selected = view == app->view;
-        if (views[view])
-            pen_printf(pen, selected ? ROLE_SELECTED : ROLE_DIM, " %d %s ", view + 1,
-                       selected || pen->end >= WIDE_TABS ? views[view]->title : views[view]->short_title);
+        pen_printf(pen, selected ? ROLE_SELECTED : ROLE_DIM, " %d %s ", view + 1,
+                   selected || pen->end >= WIDE_TABS ? views[view]->title : views[view]->short_title);
         app->tab_ends[view] = pen->x;
     }
     RankTotals ranks = catalog_ranks(profile_catalog(app->profile));

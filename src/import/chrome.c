@@ -237,4 +237,4 @@ static bool read_chrome(Input *input, Trace *trace, Error *error) {
     return ok;
 }
 
-const Reader kineto_reader = {"chrome", recognises, read_chrome};
+const Reader chrome_reader = {"chrome", recognises, read_chrome};

@@ -6,7 +6,7 @@
 #include <string.h>
 
 static const Reader *const readers[] = {&spool_reader,   &nsight_reader,       &nsight_report_reader,
-                                        &trtexec_reader, &onnx_runtime_reader, &kineto_reader};
+                                        &trtexec_reader, &onnx_runtime_reader, &chrome_reader};
 
 const Reader *reader_for(const Input *input) {
     for (size_t i = 0; i < LENGTH(readers) && !is_protobuf(input); i++)
@@ -19,10 +19,8 @@ static bool read_input(Input *input, Trace *trace, Error *error) {
     const Reader *reader = reader_for(input);
     if (!reader)
         return explain_unread_format(input, error);
-    StringId source = trace_string(trace, reader->name);
-    bool mixed = trace->run.source && trace->run.source != source;
-    trace->run.source = mixed ? trace_string(trace, "mixed") : source;
     bool ok = reader->read(input, trace, error);
+    trace_add_source(trace, trace_string(trace, input->format ? input->format : reader->name));
     if (ok)
         mend_names(trace, input->path);
     return ok;
@@ -32,12 +30,7 @@ bool import_input(const char *path, Trace *trace, Error *error) {
     Input input;
     if (!input_open(&input, path, error))
         return false;
-    StringId earlier = trace->run.source;
     bool ok = read_input(&input, trace, error);
-    if (input.format) {
-        StringId source = trace_string(trace, input.format);
-        trace->run.source = earlier && earlier != source ? trace_string(trace, "mixed") : source;
-    }
     if (input.too_large)
         ok = error_set(
             error,

@@ -12,7 +12,7 @@ typedef struct {
     bool (*read)(Input *input, Trace *trace, Error *error);
 } Reader;
 
-extern const Reader kineto_reader, nsight_reader, nsight_report_reader, onnx_runtime_reader, spool_reader,
+extern const Reader chrome_reader, nsight_reader, nsight_report_reader, onnx_runtime_reader, spool_reader,
     trtexec_reader;
 
 /* NULL if none recognises it. */

@@ -34,7 +34,7 @@ const char *import_format_of(const char *path) {
         return NULL;
     const Reader *reader = reader_for(&input);
     const char *format = reader ? reader->name : NULL;
-    if (reader == &kineto_reader)
+    if (reader == &chrome_reader)
         format = has_trace_keys(&input) ? "trace" : NULL;
     else if (reader == &nsight_reader && !has_nsight_tables(&input))
         format = NULL;

@@ -40,9 +40,7 @@ static void restore_strings(Restorer *restorer) {
 static void restore_run(Restorer *restorer) {
     Trace *trace = restorer->trace;
     const Run *stored = &restorer->catalog->run;
-    StringId source = string_of(restorer, stored->source);
-    bool mixed = trace->run.source && trace->run.source != source;
-    trace->run.source = mixed ? trace_string(trace, "mixed") : source;
+    trace_add_source(trace, string_of(restorer, stored->source));
     if (!trace->run.command)
         trace->run.command = string_of(restorer, stored->command);
     /* Of several recordings, the first that failed speaks for all. */

@@ -115,3 +115,8 @@ void trace_anomaly(Trace *trace, const char *kind, int64_t count, const char *fo
     va_end(arguments);
     array_push(&trace->anomalies, (Anomaly){kind_id, trace_string(trace, message), count, false});
 }
+
+void trace_add_source(Trace *trace, StringId source) {
+    bool mixed = trace->run.source && trace->run.source != source;
+    trace->run.source = mixed ? trace_string(trace, "mixed") : source;
+}

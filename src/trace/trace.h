@@ -108,3 +108,6 @@ void trace_anomaly(Trace *trace, const char *kind, int64_t count, const char *fo
 bool trace_finish(Trace *trace, Error *error);
 /* By process, whether it has events or is a rank with CPU samples. The caller frees it. */
 bool *trace_used_processes(const Trace *trace);
+
+/* The format of an input. Inputs of several formats make the source "mixed". */
+void trace_add_source(Trace *trace, StringId source);

@@ -31,8 +31,7 @@ static void print_keys(void) {
     puts("# Keys\n\n`?` shows the same list for the current view.");
     print_key_table("Everywhere", VIEW_TIMELINE, true);
     for (ViewKind view = 0; view < VIEW_COUNT; view++)
-        if (views[view])
-            print_key_table(views[view]->title, view, false);
+        print_key_table(views[view]->title, view, false);
 }
 
 static uint32_t key_named(const char *name) {

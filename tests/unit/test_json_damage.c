@@ -46,7 +46,7 @@ static bool read_bytes(const char *bytes, size_t length, size_t chunk, Trace *tr
     input_refill(&input, 0);
     Error error = {""};
     trace_init(trace);
-    bool ok = kineto_reader.read(&input, trace, &error) && trace_finish(trace, &error);
+    bool ok = chrome_reader.read(&input, trace, &error) && trace_finish(trace, &error);
     assert_true(ok || text_after(error.message, "trace: "));
     input_close(&input);
     return ok;
