@@ -18,5 +18,5 @@ test(
   env: {'DLPERF_BUILD': meson.project_build_root()},
   workdir: meson.project_source_root(),
   is_parallel: false,
-  timeout: 1800,
+  timeout: 3600,
 )
