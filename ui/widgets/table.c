@@ -157,7 +157,7 @@ void table_place(Table *table, Rect area) {
 }
 
 static void sort_by_neighbour(Table *table, int step) {
-    int widths[MOST_TABLE_COLUMNS];
+    int widths[MOST_TABLE_COLUMNS] = {0};
     lay_out(table, widths);
     for (int column = table->sort_column + step; column >= 0 && column < table->column_count;
          column += step) {
@@ -271,7 +271,7 @@ void table_draw(Table *table, Canvas *canvas, Rect area) {
     table_place(table, area);
     if (area.height <= HEADER_LINES)
         return;
-    int widths[MOST_TABLE_COLUMNS];
+    int widths[MOST_TABLE_COLUMNS] = {0};
     lay_out(table, widths);
     TableCell cell = {0};
     Pen pen = {canvas, area.x + LEFT_MARGIN, area.y, area.x + area.width - RIGHT_MARGIN};
