@@ -18,7 +18,7 @@ typedef struct {
     uint64_t function_start;
 } CodePlaces;
 
-/* NULL if the file is gone, or is no longer the build that `build_id` names. */
+/* NULL if the file is gone, or is not the build that `build_id` names. */
 Symbolizer *symbolizer_open(const char *path, const char *build_id);
 void symbolizer_close(Symbolizer *symbolizer);
 /* `address` is as linked. With a NULL symbolizer, all code is stripped. */
