@@ -26,7 +26,9 @@ static int judge(const Comparison *comparison, const DiffOptions *wanted) {
         tell_user("--fail-over needs a new recording, as %s", comparison->flaw);
     if (gate == GATE_MISSED)
         tell_user("the slowdown of %s is over the limit of %g%%", change.text, wanted->fail_over * 100);
-    return gate == GATE_MISSED ? STATUS_MISSED : gate == GATE_FLAWED ? STATUS_FAILURE : STATUS_OK;
+    /* Inputs on which no slowdown could ever miss the gate must not pass it. */
+    bool is_unfit = gate == GATE_FLAWED || gate == GATE_NOISE_UNKNOWN;
+    return gate == GATE_MISSED ? STATUS_MISSED : is_unfit ? STATUS_FAILURE : STATUS_OK;
 }
 
 static int diff(int argc, char **argv) {
@@ -78,7 +80,8 @@ const Command diff_command = {
     "Compares two profiles or traces, or two folders of repeated runs. It says whether the change in time is\n"
     "more than noise, and which types, layers and kernels it lies in. On a terminal it opens a view.\n\n"
     "      --format NAME        print text, json, csv or md\n"
-    "      --fail-over PERCENT  exit with 3 for a slowdown that is real and larger than this\n"
+    "      --fail-over PERCENT  exit with 3 for a slowdown that is real and larger than this,\n"
+    "                           and with 1 if a side cannot show one, as with a single sample\n"
     "      --per UNIT           iteration, call or run (default: the first that both sides have)\n"
     "      --rules FILE         add name patterns for analysing a trace\n"
     "      --ascii              draw with ASCII only\n"

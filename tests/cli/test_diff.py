@@ -157,10 +157,23 @@ def test_a_cut_run_passes_no_gate_on_whole_runs():
 
 def test_one_sample_has_unknown_noise():
     files = training("a.json", [1000]), training("b.json", [1000], scale=2)
-    result = dlperf("diff", "--fail-over", "5%", *files)
-    assert "noise is unknown" in result.stdout
-    assert "cannot tell a slowdown from noise" in result.stderr
+    assert "noise is unknown" in dlperf("diff", *files).stdout
     assert diff(*files)["change_low"] is None
+
+
+@pytest.mark.parametrize("scale", [0.5, 2])
+@pytest.mark.parametrize(("before", "after"), [([1000], [1000]), (STEADY, [1000]), ([1000], STEADY)])
+def test_one_sample_passes_no_gate(before, after, scale):
+    files = training("a.json", before), training("b.json", after, scale=scale)
+    result = dlperf("diff", "--fail-over", "5%", *files, status=1)
+    assert "The gate of 5% cannot be judged" in result.stdout
+    assert "cannot tell a slowdown from noise" in result.stderr
+
+
+def test_one_sample_is_gated_by_the_noise_of_a_folder():
+    for number, time in enumerate(STEADY):
+        training(f"a/{number}.json", [time])
+    assert diff("--fail-over", 5, "a", training("b.json", [2000]), status=3)["noise_known"]
 
 
 def test_a_host_that_never_waits_does_not_hide_slower_kernels():
