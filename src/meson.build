@@ -108,6 +108,7 @@ core_sources = files(
   'import/chrome_rows.c',
   'import/chrome_settle.c',
   'import/chrome_tensorflow.c',
+  'import/chrome_times.c',
   'import/import.c',
   'import/input.c',
   'import/json.c',

@@ -135,5 +135,10 @@ void chrome_find_gpu_rows(Chrome *chrome);
 /* chrome_export.c: reads the `dlperf` member. */
 void chrome_read_export(Chrome *chrome, const JsonValue *header);
 
+/* chrome_times.c. Strays go before brackets are paired, or an unclosed range would end at one. */
+void chrome_drop_strays(Chrome *chrome);
+void chrome_drop_untimed(Chrome *chrome);
+void chrome_move_to_base(Chrome *chrome);
+
 /* chrome_settle.c: all the steps after the last event. */
 void chrome_settle(Chrome *chrome);

@@ -9,7 +9,9 @@ static const Reader *const readers[] = {&spool_reader,   &nsight_reader,       &
                                         &trtexec_reader, &onnx_runtime_reader, &chrome_reader};
 
 const Reader *reader_for(const Input *input) {
-    for (size_t i = 0; i < LENGTH(readers) && !is_protobuf(input); i++)
+    if (is_protobuf(input))
+        return NULL;
+    for (size_t i = 0; i < LENGTH(readers); i++)
         if (readers[i]->recognises(input))
             return readers[i];
     return NULL;

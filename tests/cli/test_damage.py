@@ -151,6 +151,35 @@ def test_time_0_is_real_in_a_trace_that_counts_from_it():
     assert (totals(document), anomalies(document)) == ({"long": 10**11}, {})
 
 
+@pytest.mark.parametrize("now", [0, 5000, 1_700_000_000 * 10**6])
+@pytest.mark.parametrize(
+    ("phase", "offset", "duration"),
+    [("X", 10**15, 1), ("X", -2 * 10**15, 1), ("X", 0, 4 * 10**15), ("i", 10**15, 0), ("B", 10**15, 0)],
+)
+def test_one_wild_time_costs_only_its_event(now, phase, offset, duration):
+    trace = Trace().range("a", now, now + 4).launch(now + 1, "k", now + 5, now + 9)
+    trace.events.append({"ph": phase, "name": "wild", "ts": now + offset, "dur": duration})
+    trace.events.append({"ph": "B", "name": "open", "ts": now + 2})
+    document = report(trace.save())
+    assert totals(document) == {"a": 4 * US, "open": 7 * US}
+    assert anomalies(document) == {"stray-time": 1, "unclosed-range": 1}
+
+
+def test_untimed_kernels_do_not_outvote_the_real_clock():
+    now = 1_700_000_000 * 10**6
+    trace = Trace().range("a", now, now + 4).range("b", now, now + 3).range("wild", 7, 8)
+    for _ in range(5):
+        trace.gpu("lost", 0, 0)
+    document = report(trace.save())
+    assert totals(document) == {"a": 4 * US, "b": 3 * US}
+    assert anomalies(document) == {"stray-time": 1, "untimed": 5}
+
+
+def test_a_file_on_another_clock_is_no_stray():
+    files = Trace().range("a", 1, 2).save("a.json"), Trace().range("b", 10**15, 10**15 + 1).save("b.json")
+    assert "not on one clock" in error_line("import", *files)
+
+
 def test_impossible_times_are_counted_and_shown():
     trace = Trace().range("a", 0, 10).range("b", 5, 20).range("backwards", 9, 3).launch(7, "early", 6, 8)
     document = report(trace.save())
