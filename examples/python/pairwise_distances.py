@@ -1,4 +1,4 @@
-"""Computes the distances between all pairs of points in three ways. docs/tutorial.md walks through it.
+"""Computes the distances between all pairs of points in three ways. docs/hotspots.md walks through it.
 
 dlperf-tui run --sample python pairwise_distances.py [broadcasting | matrix_product | loops]...
 """
