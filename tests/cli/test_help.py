@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import ROOT, dlperf, error_line
+from support import ROOT, SYNTHETIC, dlperf, error_line, report
 
 
 def commands():
@@ -23,6 +23,11 @@ def test_help_lists_every_option():
         source = (ROOT / f"src/cli/{command}.c").read_text()
         options = set(re.findall(r'\{"([\w-]+)", (?:no|required|optional)_argument', source)) - {"help"}
         assert options - set(re.findall(r"--([\w-]+)", dlperf(command, "--help").stdout)) == set()
+
+
+def test_help_lists_every_section_of_a_report():
+    listed = dlperf("report", "--help").stdout.partition("may be repeated:")[2].partition("--")[0]
+    assert set(re.findall(r"\w+", listed)) == set(report(SYNTHETIC)) - {"schema"}
 
 
 @pytest.mark.parametrize(
