@@ -48,7 +48,8 @@ static bool open_runs(OpenRuns *runs, const char *path, const char *rules_path, 
     if (count < 0)
         array_push(runs, (OpenRun){memory_copy_string(path), NULL});
     for (int i = 0; i < count; i++) {
-        array_push(runs, (OpenRun){memory_format("%s/%s", path, entries[i]->d_name), NULL});
+        const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
+        array_push(runs, (OpenRun){memory_format("%s%s%s", path, slash, entries[i]->d_name), NULL});
         free(entries[i]);
     }
     if (count >= 0)

@@ -198,6 +198,13 @@ def test_folders_take_their_noise_from_whole_runs():
     assert diff("a/1.json", "b/1.json")["verdict"] == "slower"
 
 
+@pytest.mark.parametrize("folder", ["a", "a/"])
+def test_a_run_in_a_folder_is_named_by_its_path(folder):
+    training("a/1.json")
+    Path("a/2.json").write_text("not a trace")
+    assert "a/2.json" in error_line("diff", folder, "a/1.json")
+
+
 def test_the_unit_can_be_chosen():
     files = training("a.json"), training("b.json", STEADY * 2)
     assert diff("--per", "call", *files)["before"]["name"] == "Net"
