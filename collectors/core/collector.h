@@ -10,6 +10,15 @@
 #define ENTRY_POINT __attribute__((visibility("default")))
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
+/* The address of a thread-local variable. In a shared library finding it takes a call, which compilers
+ * repeat at each use unless they cannot see where the address came from. */
+#define THREAD_LOCAL_ADDRESS(variable) \
+    __extension__({ \
+        __typeof__(variable) *address = &(variable); \
+        __asm__("" : "+r"(address)); \
+        address; \
+    })
+
 /* Prepares for threads and forks, once. False if the process is not being recorded. */
 bool collector_start(void);
 

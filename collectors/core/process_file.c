@@ -43,6 +43,16 @@ static int reserve(int descriptor, uint64_t offset, size_t size) {
     return failure;
 }
 
+/* Only for speed. A write gives the page cache one large folio, which halves the cost of mapping on ext4 in
+ * recent kernels. Larger ones than these often straddle two page tables, and then cost more than they save.
+ */
+static void prefill(int descriptor, uint64_t offset, size_t size) {
+    static char zeros[1 << 16];
+    for (size_t done = 0; done + sizeof zeros <= size; done += sizeof zeros)
+        if (pwrite(descriptor, zeros, sizeof zeros, (off_t)(offset + done)) < 0)
+            return;
+}
+
 /* Grows the file and maps the new part. NULL, with errno set, on failure. */
 static void *map_more(size_t size, int open_flags) {
     if (!run_file_claim(size)) {
@@ -56,6 +66,7 @@ static void *map_more(size_t size, int open_flags) {
     int failure = descriptor < 0 ? errno : reserve(descriptor, offset, size);
     void *mapping = NULL;
     if (!failure) {
+        prefill(descriptor, offset, size);
         mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, (off_t)offset);
         failure = mapping == MAP_FAILED ? errno : 0;
     }
@@ -142,7 +153,7 @@ SpoolChunk *process_file_new_chunk(size_t size, uint32_t writer, uint32_t thread
     return chunk;
 }
 
-void process_file_count_lost_event(void) {
+__attribute__((noinline)) void process_file_count_lost_event(void) {
     SpoolProcess *header = process;
     if (header)
         __atomic_fetch_add(&header->lost_events, 1, __ATOMIC_RELAXED);

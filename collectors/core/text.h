@@ -1,4 +1,4 @@
-/* A name on its way to the spool, measured and hashed once. */
+/* A name on its way to the spool, measured once. */
 #pragma once
 
 #include "dlperf/spool.h"
@@ -8,7 +8,7 @@
 
 typedef struct {
     const char *bytes;
-    uint32_t length, hash;
+    uint32_t length;
 } Text;
 
 static inline uint64_t text_mix(uint64_t hash, uint64_t word) {
@@ -25,16 +25,20 @@ static inline uint64_t text_word(const char *bytes) {
 /* Borrows the bytes up to a NUL or the limit. NULL is the empty text. */
 static inline Text text_within(const char *bytes, size_t limit) {
     size_t length = bytes ? strnlen(bytes, limit < SPOOL_LONGEST_TEXT ? limit : SPOOL_LONGEST_TEXT) : 0;
-    uint64_t hash = length, word = 0;
-    if (length < sizeof word) {
-        for (size_t i = 0; i < length; i++)
-            word = word << 8 | (uint8_t)bytes[i];
+    return (Text){bytes, (uint32_t)length};
+}
+
+static inline uint32_t text_hash(Text text) {
+    uint64_t hash = text.length, word = 0;
+    if (text.length < sizeof word) {
+        for (size_t i = 0; i < text.length; i++)
+            word = word << 8 | (uint8_t)text.bytes[i];
     } else {
-        for (size_t i = 0; i + sizeof word < length; i += sizeof word)
-            hash = (hash << 7 | hash >> 57) + text_word(bytes + i);
-        word = text_word(bytes + length - sizeof word);
+        for (size_t i = 0; i + sizeof word < text.length; i += sizeof word)
+            hash = (hash << 7 | hash >> 57) + text_word(text.bytes + i);
+        word = text_word(text.bytes + text.length - sizeof word);
     }
-    return (Text){bytes, (uint32_t)length, (uint32_t)(text_mix(text_mix(hash, word), 0))};
+    return (uint32_t)text_mix(text_mix(hash, word), 0);
 }
 
 /* `bytes` has the text's length. For names of a few words this is much quicker than calling memcmp. */

@@ -18,10 +18,12 @@ static Writer *_Atomic writers;
 static _Atomic uint32_t writer_count;
 static pthread_key_t thread_exit_key;
 
-static _Thread_local struct {
+typedef struct {
     Writer *writer;
     volatile bool busy;
-} this_thread;
+} ThreadWriter;
+
+static _Thread_local ThreadWriter this_thread;
 
 static void replace_chunk(Writer *writer, SpoolChunk *chunk) {
     SpoolChunk *old = __atomic_exchange_n(&writer->chunk, chunk, __ATOMIC_SEQ_CST);
@@ -100,26 +102,30 @@ __attribute__((noinline)) static Writer *begin_slowly(size_t size) {
 }
 
 Writer *writer_begin(size_t size) {
-    if (this_thread.busy) {
+    ThreadWriter *thread = THREAD_LOCAL_ADDRESS(this_thread);
+    if (thread->busy) {
         process_file_count_lost_event();
         return NULL;
     }
-    this_thread.busy = true;
+    thread->busy = true;
     atomic_signal_fence(memory_order_seq_cst);
-    Writer *writer = this_thread.writer;
+    Writer *writer = thread->writer;
     return writer && writer->used + size <= writer->capacity ? writer : begin_slowly(size);
 }
 
-SpoolText writer_text(Writer *writer, Text text) {
-    if (!text.length)
-        return 0;
+static bool holds_text(const Writer *writer, SpoolText place, Text text) {
+    const SpoolRecord *known = (const SpoolRecord *)((char *)writer->chunk + place);
+    return known->name == text.length && text_matches(text, (const char *)(known + 1));
+}
+
+__attribute__((noinline)) static SpoolText find_or_add_text(Writer *writer, Text text) {
     SpoolText *slot = NULL;
+    uint32_t hash = text_hash(text);
     for (uint32_t probe = 0; probe < TEXT_PROBES; probe++) {
-        slot = &writer->texts[(text.hash + probe) % WRITER_TEXT_SLOTS];
+        slot = &writer->texts[(hash + probe) % WRITER_TEXT_SLOTS];
         if (!*slot)
             break;
-        const SpoolRecord *known = (const SpoolRecord *)((char *)writer->chunk + *slot);
-        if (known->name == text.length && text_matches(text, (const char *)(known + 1)))
+        if (holds_text(writer, *slot, text))
             return *slot;
     }
     *slot = writer->used;
@@ -130,12 +136,22 @@ SpoolText writer_text(Writer *writer, Text text) {
     return *slot;
 }
 
+/* Literals, and CUPTI's long kernel names, come from the same address each time. The text there may still
+ * have changed, but checking that costs less than hashing it. */
 static SpoolText *hint_for(Writer *writer, const char *name) {
     return &writer->hints[(uint32_t)text_mix(0, (uintptr_t)name) % WRITER_TEXT_SLOTS];
 }
 
-/* CUPTI gives a kernel's long name from the same address each time. The text there may still have changed,
- * but checking that costs less than measuring and hashing it. */
+SpoolText writer_text(Writer *writer, Text text) {
+    if (!text.length)
+        return 0;
+    SpoolText *hint = hint_for(writer, text.bytes);
+    if (!*hint || !holds_text(writer, *hint, text))
+        *hint = find_or_add_text(writer, text);
+    return *hint;
+}
+
+/* Saves measuring the name too. */
 static SpoolText hinted_text(Writer *writer, const char *name) {
     SpoolText hint = name ? *hint_for(writer, name) : 0;
     return hint && !strcmp((char *)writer->chunk + hint + sizeof(SpoolRecord), name) ? hint : 0;
@@ -151,7 +167,7 @@ void writer_append(SpoolKind kind, const void *record, size_t size, const char *
         writer_commit(writer);
         if (!(writer = writer_begin(size + writer_text_size(text))))
             return;
-        known = *hint_for(writer, name) = writer_text(writer, text);
+        known = writer_text(writer, text);
     }
     SpoolRecord *added = writer_record(writer, kind, size, (Text){0});
     added->name = known;

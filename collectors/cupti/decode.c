@@ -211,7 +211,8 @@ static bool decode_record(const Cupti *cupti, const void *record) {
     return true;
 }
 
-uint64_t cupti_decode(const Cupti *cupti, uint8_t *buffer, size_t size) {
+/* Flattened, each record is copied with a size that the compiler knows. */
+__attribute__((flatten)) uint64_t cupti_decode(const Cupti *cupti, uint8_t *buffer, size_t size) {
     if (!size)
         return 0;
     uint64_t unreadable = 0;

@@ -37,7 +37,7 @@ static Handles *handles_of(const char *bytes) {
     const Text *name = bytes ? name_register(bytes) : NULL;
     if (!name)
         return NULL;
-    Handles *_Atomic *bucket = &buckets[name->hash % BUCKETS];
+    Handles *_Atomic *bucket = &buckets[text_hash(*name) % BUCKETS];
     Handles *head = *bucket, *known = find(head, name);
     if (known)
         return known;

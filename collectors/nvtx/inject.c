@@ -76,7 +76,8 @@ static int push_attributes(Attributes attributes) {
     return push_in_domain(NULL, attributes);
 }
 
-static int push_narrow(const char *name) {
+/* This and pop are the commonest calls, and get their own copies with the domain known. */
+__attribute__((flatten)) static int push_narrow(const char *name) {
     return range_push(NULL, text_of(name));
 }
 
@@ -89,7 +90,7 @@ static int pop_in_domain(nvtxDomainHandle_t domain) {
     return range_pop(domain);
 }
 
-static int pop(void) {
+__attribute__((flatten)) static int pop(void) {
     return range_pop(NULL);
 }
 

@@ -24,7 +24,7 @@ static const Text *find(const Registered *entry, Text text) {
 
 const Text *name_register(const char *bytes) {
     Text text = text_of(bytes ? bytes : "");
-    Registered *_Atomic *bucket = &buckets[text.hash % BUCKETS];
+    Registered *_Atomic *bucket = &buckets[text_hash(text) % BUCKETS];
     Registered *head = *bucket;
     const Text *known = find(head, text);
     if (known)
@@ -33,7 +33,7 @@ const Text *name_register(const char *bytes) {
     int saved_errno = errno;
     Registered *added = calloc(1, sizeof *added + text.length + 1);
     if (added) {
-        added->text = (Text){memcpy(added->bytes, text.bytes, text.length), text.length, text.hash};
+        added->text = (Text){memcpy(added->bytes, text.bytes, text.length), text.length};
         added->next = head;
         while (!known && !atomic_compare_exchange_strong(bucket, &added->next, added))
             known = find(added->next, text);

@@ -62,14 +62,18 @@ __attribute__((noinline)) static void enter_window(ThreadRanges *thread) {
             record_annotation(SPOOL_EARLIER_PUSH, stack->domain, (Text){0}, 0);
 }
 
-static bool is_recording(ThreadRanges *thread) {
+static bool is_recording_at(ThreadRanges *thread, int64_t time) {
     if (!capture_window.limited)
         return true;
-    if (!window_holds(now_ns()))
+    if (!window_holds(time))
         return false;
     if (!thread->has_entered_window)
         enter_window(thread);
     return true;
+}
+
+static bool is_recording(ThreadRanges *thread) {
+    return !capture_window.limited || is_recording_at(thread, now_ns());
 }
 
 static bool names_iteration(Text name) {
@@ -88,8 +92,7 @@ __attribute__((noinline)) static bool skip_in_pause(ThreadRanges *thread, const 
     return open_ranges_skip(&thread->open, domain, depth);
 }
 
-__attribute__((flatten)) int range_push(const void *domain, Text name) {
-    ThreadRanges *thread = &this_thread;
+__attribute__((noinline)) static int push_selectively(ThreadRanges *thread, const void *domain, Text name) {
     bool begins_iteration = capture_window.limited && !thread->iteration.is_open && names_iteration(name);
     bool is_paused = collection_is_paused;
     bool counts = begins_iteration && !is_paused && window_iteration_begins();
@@ -103,29 +106,48 @@ __attribute__((flatten)) int range_push(const void *domain, Text name) {
     return depth;
 }
 
-static void record_pop(SpoolKind kind, const void *domain, int64_t time) {
+/* Most runs have no window and no pause, and should not pay for them. */
+__attribute__((flatten)) int range_push(const void *domain, Text name) {
+    ThreadRanges *thread = THREAD_LOCAL_ADDRESS(this_thread);
+    if (capture_window.limited || collection_is_paused)
+        return push_selectively(thread, domain, name);
+    int depth = open_ranges_push(&thread->open, domain, name);
+    record_annotation(SPOOL_PUSH, domain, name, thread->open.last_serial);
+    return depth;
+}
+
+static void record_pop(int depth, const void *domain, int64_t time) {
     Text domain_name = name_of_handle(domain);
     Writer *writer = writer_begin(sizeof(SpoolMoment) + writer_text_size(domain_name));
     if (!writer)
         return;
-    SpoolMoment *pop = writer_record(writer, kind, sizeof *pop, domain_name);
+    SpoolMoment *pop =
+        writer_record(writer, depth < 0 ? SPOOL_STRAY_POP : SPOOL_POP, sizeof *pop, domain_name);
     pop->time = time;
     writer_commit(writer);
 }
 
-__attribute__((flatten)) int range_pop(const void *domain) {
-    int64_t time = now_ns();
-    ThreadRanges *thread = &this_thread;
-    bool recording = is_recording(thread);
+__attribute__((noinline)) static int pop_selectively(ThreadRanges *thread, const void *domain, int64_t time) {
+    bool recording = is_recording_at(thread, time);
     bool was_skipped = thread->has_skipped && open_ranges_take_skip(&thread->open, domain);
     int depth = open_ranges_pop(&thread->open, domain);
     if (recording && !was_skipped)
-        record_pop(depth < 0 ? SPOOL_STRAY_POP : SPOOL_POP, domain, time);
+        record_pop(depth, domain, time);
     if (thread->iteration.is_open && thread->iteration.domain == domain && thread->iteration.depth == depth) {
         thread->iteration.is_open = false;
         if (thread->iteration.counts)
             window_iteration_ended();
     }
+    return depth;
+}
+
+__attribute__((flatten)) int range_pop(const void *domain) {
+    int64_t time = now_ns();
+    ThreadRanges *thread = THREAD_LOCAL_ADDRESS(this_thread);
+    if (capture_window.limited || thread->has_skipped)
+        return pop_selectively(thread, domain, time);
+    int depth = open_ranges_pop(&thread->open, domain);
+    record_pop(depth, domain, time);
     return depth;
 }
 
@@ -147,7 +169,7 @@ uint64_t range_start(const void *domain, Text name) {
 
 void range_end(uint64_t id) {
     SpoolAnnotation end = {.time = now_ns(), .range = (uint32_t)id};
-    if (id && !(id & UNRECORDED_RANGE) && is_recording(&this_thread))
+    if (id && !(id & UNRECORDED_RANGE) && is_recording_at(&this_thread, end.time))
         writer_append(SPOOL_RANGE_END, &end, sizeof end, NULL);
 }
 
