@@ -39,11 +39,6 @@ static void watch(char *path) {
     swap_handlers(path ? SIG_DFL : remove_and_die, path ? remove_and_die : SIG_DFL);
 }
 
-const char *temporary_folder(void) {
-    const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : "/tmp";
-}
-
 static bool cannot_write(const char *path, const char *cause, Error *error) {
     return error_set(error, "%s: cannot write: %s; choose another place with -o", path, cause);
 }

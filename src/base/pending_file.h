@@ -14,9 +14,6 @@ typedef struct {
     Replacement replacement;
 } PendingFile;
 
-/* $TMPDIR, or else /tmp. */
-const char *temporary_folder(void);
-
 /* Fails if `path` could not be written, without touching what is there. */
 bool pending_file_create(PendingFile *file, const char *path, Replacement replacement, Error *error);
 /* Puts the file in place. `path` is then the name that it got. */

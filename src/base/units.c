@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -133,6 +134,15 @@ bool parse_job_time(const char *text, int64_t *ns) {
     if (valid)
         *ns *= scale;
     return valid;
+}
+
+int64_t bytes_in_unit(const char *unit) {
+    static const char powers[] = "KMGT";
+    const char *power = *unit ? strchr(powers, toupper((unsigned char)*unit)) : NULL;
+    const char *rest = power ? unit + 1 : unit;
+    if (*rest && strcasecmp(rest, "B") != 0 && strcasecmp(rest, "iB") != 0)
+        return 0;
+    return power ? INT64_C(1) << 10 * (power - powers + 1) : 1;
 }
 
 bool parse_integer(const char *text, int64_t *value) {

@@ -26,6 +26,9 @@ Figure format_count(int64_t count);
 bool parse_duration(const char *text, int64_t *ns);
 /* Also reads "5m", "2h" and a bare number of seconds, up to 104 days. */
 bool parse_job_time(const char *text, int64_t *ns);
+/* The bytes in a unit: "M", "MB" and "MiB" all count in powers of 1024. 1 for "B" or none, 0 if it is no
+ * unit. */
+int64_t bytes_in_unit(const char *unit);
 /* Reads a whole decimal integer and nothing else. */
 bool parse_integer(const char *text, int64_t *value);
 

@@ -1,6 +1,7 @@
 /* The results as data. The keys are a public interface: add, never rename. */
 #include "bench/bench_report.h"
 
+#include "base/text.h"
 #include "bench/figures.h"
 
 #include <math.h>
@@ -11,11 +12,6 @@
     }
 #define CASE_VALUES(sheet, plan, own) \
     word((own)->configuration->name.text), parameters_of(sheet, plan, own), number((own)->batch_size)
-
-static void append_string(Buffer *out, const char *text) {
-    Value value = word(text);
-    append_exact(out, &value);
-}
 
 /* Frees the buffer. */
 static Value json_of(Sheet *sheet, Buffer *text, const char *brackets) {
@@ -29,7 +25,7 @@ static Value parameters_of(Sheet *sheet, const Plan *plan, const Case *own) {
     Buffer text = {0};
     for (size_t i = 0; i < plan->matrix.count; i++) {
         buffer_printf(&text, "%s\"%s\": ", i ? ", " : "", plan->matrix.items[i].name.text);
-        append_string(&text, case_parameter(plan, own, i));
+        text_append_json(&text, case_parameter(plan, own, i));
     }
     return json_of(sheet, &text, "{}");
 }
@@ -38,7 +34,7 @@ static Value list_of(Sheet *sheet, const Strings *strings) {
     Buffer text = {0};
     for (size_t i = 0; i < strings->count && strings->items[i]; i++) {
         buffer_append_string(&text, i ? ", " : "");
-        append_string(&text, strings->items[i]);
+        text_append_json(&text, strings->items[i]);
     }
     return json_of(sheet, &text, "[]");
 }

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 static const char *const metric_names[METRIC_COUNT] = {
     "throughput", "mean",    "min",         "max",           "p50",        "p90",
@@ -15,17 +14,6 @@ static bool is_time(Metric metric) {
 
 static bool is_memory(Metric metric) {
     return metric == METRIC_HOST_MEMORY || metric == METRIC_DEVICE_MEMORY;
-}
-
-/* "500M", "500MB" and "500MiB" all count in powers of 1024, as in `run --max-size`. */
-static bool scale_size(const char *unit, double *size) {
-    static const char *const powers[] = {"K", "M", "G", "T"};
-    for (size_t i = 0; i < LENGTH(powers); i++) {
-        *size *= 1024;
-        if (!strncasecmp(unit, powers[i], 1))
-            return !unit[1] || !strcasecmp(unit + 1, "B") || !strcasecmp(unit + 1, "iB");
-    }
-    return false;
 }
 
 static bool parse_limit(Metric metric, const char *text, double *limit) {
@@ -40,8 +28,10 @@ static bool parse_limit(Metric metric, const char *text, double *limit) {
     if (unit == text || !isfinite(*limit) || *limit < 0)
         return false;
     unit += strspn(unit, " ");
-    if (is_memory(metric))
-        return scale_size(unit, limit);
+    if (is_memory(metric)) {
+        *limit *= (double)bytes_in_unit(unit);
+        return bytes_in_unit(unit) > 1;
+    }
     if (metric == METRIC_UTILIZATION) {
         *limit /= *unit ? 100 : 1;
         return (!*unit || !strcmp(unit, "%")) && *limit <= 1;

@@ -101,16 +101,12 @@ void bench_free(Bench *bench) {
     array_free(&bench->cases);
 }
 
-void describe_parameters(Buffer *out, const Plan *plan, const Case *own) {
-    for (size_t i = 0; i < plan->matrix.count; i++)
-        buffer_printf(out, "%s%s=%s", i ? " " : "", plan->matrix.items[i].name.text,
-                      case_parameter(plan, own, i));
-}
-
 void describe_case(Buffer *out, const Plan *plan, const Case *own) {
     if (plan->configurations.count > 1 || !plan->matrix.count)
         buffer_printf(out, "%s%s", own->configuration->name.text, plan->matrix.count ? " " : "");
-    describe_parameters(out, plan, own);
+    for (size_t i = 0; i < plan->matrix.count; i++)
+        buffer_printf(out, "%s%s=%s", i ? " " : "", plan->matrix.items[i].name.text,
+                      case_parameter(plan, own, i));
     if (plan->batch_sizes.count > 1 || own->batch_size > 1)
         buffer_printf(out, " batch=%" PRId64, own->batch_size);
 }

@@ -56,8 +56,6 @@ void bench_init(Bench *bench, const Plan *plan);
 void bench_free(Bench *bench);
 
 const char *case_parameter(const Plan *plan, const Case *own, size_t parameter);
-/* "model=small device=0". */
-void describe_parameters(Buffer *out, const Plan *plan, const Case *own);
 /* The configuration, the parameters and the batch size, as far as they say anything. */
 void describe_case(Buffer *out, const Plan *plan, const Case *own);
 

@@ -1,13 +1,13 @@
 #include "bench/launch.h"
 
 #include "base/progress.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "profile/convert.h"
 #include "record/record.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <math.h>
 #include <spawn.h>
 #include <stdatomic.h>
@@ -30,13 +30,8 @@ typedef struct Outcome {
 
 bool launcher_start(Launcher *launcher, Error *error) {
     static const int stopping[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-    sigemptyset(&launcher->watched);
+    launcher->watched = heeded_signals(stopping, LENGTH(stopping));
     sigaddset(&launcher->watched, SIGCHLD);
-    for (size_t i = 0; i < LENGTH(stopping); i++) {
-        struct sigaction current;
-        if (!sigaction(stopping[i], NULL, &current) && current.sa_handler != SIG_IGN)
-            sigaddset(&launcher->watched, stopping[i]);
-    }
     sigprocmask(SIG_BLOCK, &launcher->watched, &launcher->previous_mask);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &launcher->previous_child_action);
     launcher->outcome =
@@ -51,12 +46,6 @@ bool launcher_start(Launcher *launcher, Error *error) {
     free(launcher->scratch);
     launcher->scratch = NULL;
     return false;
-}
-
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
-    (void)facts, (void)kind, (void)place;
-    remove(path);
-    return 0;
 }
 
 /* False if no signal came in that time. */
@@ -75,7 +64,7 @@ bool launcher_is_interrupted(Launcher *launcher) {
 
 void launcher_free(Launcher *launcher) {
     if (launcher->scratch)
-        nftw(launcher->scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+        remove_tree(launcher->scratch);
     free(launcher->scratch);
     munmap(launcher->outcome, sizeof(Outcome));
     launcher_is_interrupted(launcher);
@@ -130,14 +119,12 @@ static bool times_a_range_like(const Plan *plan, const Case *own, const char *pr
 
 /* Ranges inside a call add to its time, so layers, operators and library calls are left out unless needed. */
 static void choose_detail(const Plan *plan, const Case *own, RecordOptions *options) {
-    static const char *const libraries[] = {"CUDNN_NVTX_LEVEL", "CUBLAS_NVTX_LEVEL", "CUBLASLT_NVTX_LEVEL"};
     options->shapes = plan->shapes;
     options->python = times_a_range_like(plan, own, "aten::")                   ? PYTHON_OPERATORS
                       : plan->shapes || times_a_range_like(plan, own, "layer:") ? PYTHON_LAYERS
                                                                                 : PYTHON_NETWORKS;
-    if (!plan->shapes && !times_a_range_like(plan, own, "cudnn") && !times_a_range_like(plan, own, "cublas"))
-        for (size_t i = 0; i < LENGTH(libraries); i++)
-            setenv(libraries[i], "0", false);
+    options->quiet_libraries =
+        !plan->shapes && !times_a_range_like(plan, own, "cudnn") && !times_a_range_like(plan, own, "cublas");
 }
 
 static bool record_process(const Launcher *launcher, const Case *own, const char *profile_path) {

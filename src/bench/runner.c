@@ -1,6 +1,7 @@
 /* Runs the cases in rounds of one process each, so that drift falls on all of them alike. */
 #include "bench/runner.h"
 
+#include "base/system.h"
 #include "base/text.h"
 #include "bench/figures.h"
 #include "bench/launch.h"
@@ -9,7 +10,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 enum { BAR_WIDTH = 20, USUAL_WIDTH = 80 };
@@ -98,13 +98,12 @@ static void run_rounds(Runner *runner) {
 }
 
 bool bench_run(Bench *bench, const RunnerOptions *options, Error *error) {
-    struct winsize size;
     Runner runner = {
         .bench = bench,
         .options = options,
         .launcher = {.plan = bench->plan, .rules = options->rules},
         .shows_progress = !options->quiet && isatty(STDERR_FILENO),
-        .width = (!ioctl(STDERR_FILENO, TIOCGWINSZ, &size) && size.ws_col ? size.ws_col : USUAL_WIDTH) - 1,
+        .width = terminal_columns(STDERR_FILENO, USUAL_WIDTH) - 1,
     };
     array_each (own, &bench->cases)
         runner.total += processes_of(bench->plan, own);

@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 
 #include "base/spelling.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -8,7 +9,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -80,8 +80,7 @@ int fail(const Error *error, int status) {
 }
 
 int output_width(void) {
-    struct winsize size;
-    return !ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) && size.ws_col ? size.ws_col : WIDTH_IN_A_FILE;
+    return terminal_columns(STDOUT_FILENO, WIDTH_IN_A_FILE);
 }
 
 void adopt_locale(void) {

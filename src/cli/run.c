@@ -8,7 +8,6 @@
 #include "record/sampling/sampler.h"
 #include "report/report.h"
 
-#include <ctype.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,16 +25,11 @@ static int64_t time_option(const char *option, const char *text, int64_t least) 
     return ns;
 }
 
-/* "500M", "500MB" and "500MiB" all count in powers of 1024. */
 static int64_t size_option(const char *text) {
-    static const char units[] = "KMGT";
     char *unit;
     double size = strtod(text, &unit);
-    const char *power = *unit ? strchr(units, toupper((unsigned char)*unit)) : NULL;
-    if (power)
-        size *= (double)(INT64_C(1) << 10 * (power - units + 1));
-    const char *rest = power ? unit + 1 : unit;
-    if (!(size >= 1 << 20 && size < 1e18) || (*rest && strcmp(rest, "B") != 0 && strcmp(rest, "iB") != 0))
+    size *= (double)bytes_in_unit(unit);
+    if (!(size >= 1 << 20 && size < 1e18))
         usage_error(&run_command, "--max-size cannot be '%s'; give 1M or more, such as 500M or 2G", text);
     return (int64_t)size;
 }

@@ -94,8 +94,7 @@ void chrome_read_sound_events(Chrome *chrome);
 /* chrome_rows.c */
 StringId chrome_string(Chrome *chrome, const JsonValue *value);
 uint32_t chrome_row(Chrome *chrome, const JsonValue *pid, const JsonValue *tid);
-/* These two take a row's id. */
-uint32_t chrome_process(Chrome *chrome, uint32_t id);
+/* Takes a row's id. */
 uint32_t chrome_track(Chrome *chrome, uint32_t id, EventKind kind, const Arguments *args);
 uint32_t chrome_device(Chrome *chrome, int64_t ordinal);
 void chrome_read_metadata(Chrome *chrome, const Fields *fields);

@@ -53,7 +53,7 @@ uint32_t chrome_row(Chrome *chrome, const JsonValue *pid, const JsonValue *tid) 
     return chrome->last_row;
 }
 
-uint32_t chrome_process(Chrome *chrome, uint32_t id) {
+static uint32_t process_of(Chrome *chrome, uint32_t id) {
     const ChromeRow *row = &chrome->rows.items[id];
     uint32_t process = chrome->unowned + 1 + pool_intern(&chrome->pids, &row->pid, sizeof row->pid);
     if (process == chrome->trace->processes.count) {
@@ -85,7 +85,7 @@ static uint32_t thread_of(Chrome *chrome, uint32_t id, EventKind kind) {
     if (kind == EVENT_PYTHON && row->pid <= 0)
         return named_thread(chrome, chrome->unowned, row->tid, row->tid_name);
     if (row->thread == NO_ID)
-        row->thread = named_thread(chrome, chrome_process(chrome, id), row->tid, row->tid_name);
+        row->thread = named_thread(chrome, process_of(chrome, id), row->tid, row->tid_name);
     return row->thread;
 }
 
@@ -130,7 +130,7 @@ void chrome_read_metadata(Chrome *chrome, const Fields *fields) {
 void chrome_apply_names(Chrome *chrome) {
     Trace *trace = chrome->trace;
     array_each (entry, &chrome->names) {
-        uint32_t process = chrome_process(chrome, entry->row), thread = chrome->rows.items[entry->row].thread;
+        uint32_t process = process_of(chrome, entry->row), thread = chrome->rows.items[entry->row].thread;
         if (entry->of_process)
             trace->processes.items[process].name = entry->name;
         else if (thread != NO_ID)

@@ -3,12 +3,13 @@
 #include "base/pending_file.h"
 #include "base/progress.h"
 #include "base/sqlite_open.h"
+#include "base/system.h"
+#include "import/input_file.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Offsets in SQLite's file header. */
@@ -17,24 +18,6 @@ enum { PAGE_SIZE_AT = 16, JOURNAL_KIND_AT = 18, PAGE_COUNT_AT = 28, HEADER_SIZE 
 bool is_database(const Input *input) {
     static const char magic[] = "SQLite format 3";
     return input->window.count >= HEADER_SIZE && !memcmp(input->window.items, magic, sizeof magic);
-}
-
-bool input_is_plain_file(const Input *input) {
-    struct stat status;
-    return strcmp(input->path, "-") != 0 && !stat(input->path, &status) && S_ISREG(status.st_mode) &&
-           gzdirect(input->file);
-}
-
-bool input_copy_to(Input *input, int descriptor) {
-    do {
-        for (size_t done = 0; done < input->window.count;) {
-            ssize_t written = write(descriptor, input->window.items + done, input->window.count - done);
-            if (written < 0)
-                return false;
-            done += (size_t)written;
-        }
-    } while (input_refill(input, input->window.count));
-    return true;
 }
 
 static uint64_t header_field(const Input *input, int offset, int size) {

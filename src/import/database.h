@@ -38,8 +38,3 @@ static inline const char *column_text(sqlite3_stmt *row, int column) {
     const unsigned char *text = sqlite3_column_text(row, column);
     return text ? (const char *)text : "";
 }
-
-/* Whether the input's path holds the very bytes that reading it gives. */
-bool input_is_plain_file(const Input *input);
-/* Writes the rest of the input, from the start of its window. False, with errno set, on failure. */
-bool input_copy_to(Input *input, int descriptor);

@@ -1,13 +1,12 @@
 /* A .nsys-rep. Its format is private, so Nsight's own program exports it into a temporary folder. */
-#include "base/pending_file.h"
 #include "base/progress.h"
+#include "base/system.h"
 #include "base/text.h"
-#include "import/database.h"
 #include "import/import.h"
+#include "import/input_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -103,28 +102,17 @@ static bool run_export(const Workshop *workshop, const char *path, Error *error)
            explain_failure(workshop, path, error);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
-    (void)status, (void)type, (void)place;
-    remove(path);
-    return 0;
-}
-
 static const char *folder_in_use;
 
 static void remove_folder(void) {
     if (folder_in_use)
-        nftw(folder_in_use, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+        remove_tree(folder_in_use);
     folder_in_use = NULL;
 }
 
 static void hold_signals(Workshop *workshop) {
     static const int numbers[] = {SIGHUP, SIGINT, SIGTERM, SIGQUIT};
-    sigemptyset(&workshop->ending);
-    for (size_t i = 0; i < LENGTH(numbers); i++) {
-        struct sigaction current;
-        if (!sigaction(numbers[i], NULL, &current) && current.sa_handler != SIG_IGN)
-            sigaddset(&workshop->ending, numbers[i]);
-    }
+    workshop->ending = heeded_signals(numbers, LENGTH(numbers));
     sigprocmask(SIG_BLOCK, &workshop->ending, &workshop->mask_before);
 }
 

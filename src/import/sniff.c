@@ -2,6 +2,7 @@
  * what is wrong with it; a listing must be stricter. */
 #include "import/database.h"
 #include "import/import.h"
+#include "import/input_file.h"
 #include "import/nsight.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+#include "base/system.h"
 #include "dlperf/profile.h"
 #include "profile/cache.h"
 #include "profile/convert.h"

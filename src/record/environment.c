@@ -3,7 +3,6 @@
 #include "dlperf/spool.h"
 #include "record/python_hook.h"
 
-#include <stdbool.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -30,7 +29,8 @@ Environment workload_environment(const Libraries *libraries, const char *spool) 
     array_push(&environment, memory_format(SPOOL_FOLDER_VARIABLE "=%s", spool));
     for (size_t i = 0; i < LENGTH(library_ranges); i++)
         if (!getenv(library_ranges[i][0]))
-            array_push(&environment, memory_format("%s=%s", library_ranges[i][0], library_ranges[i][1]));
+            array_push(&environment, memory_format("%s=%s", library_ranges[i][0],
+                                                   libraries->quiet ? "0" : library_ranges[i][1]));
     /* After the user's own, since a sanitizer's runtime must come first. */
     const char *preloaded = getenv("LD_PRELOAD");
     if (libraries->shapes)

@@ -3,6 +3,8 @@
 
 #include "base/array.h"
 
+#include <stdbool.h>
+
 /* Owns its strings, and ends in NULL. */
 typedef ARRAY(char *) Environment;
 
@@ -18,6 +20,7 @@ typedef struct {
     char *collector;
     PythonLevel python;
     char *shapes; /* NULL unless it is to be preloaded */
+    bool quiet;   /* see RecordOptions.quiet_libraries */
 } Libraries;
 
 Environment workload_environment(const Libraries *libraries, const char *spool);

@@ -19,7 +19,8 @@ static int64_t as_rank(const char *text) {
     return text && parse_integer(text, &rank) && rank >= 0 && rank <= INT32_MAX ? rank : -1;
 }
 
-int64_t launcher_rank(void) {
+/* -1 if no launcher gave this process one. */
+static int64_t own_rank(void) {
     int64_t rank = -1;
     for (size_t i = 0; i < LENGTH(rank_variables) && rank < 0; i++)
         rank = as_rank(getenv(rank_variables[i]));
@@ -58,7 +59,7 @@ char *launcher_expand(const char *pattern, Error *error) {
         } else if (*at == 'h') {
             buffer_append_string(&name, host);
         } else if (*at == 'r') {
-            buffer_printf(&name, "%" PRId64, MAX(launcher_rank(), 0));
+            buffer_printf(&name, "%" PRId64, MAX(own_rank(), 0));
         } else {
             error_format(error, "-o cannot be '%s'; after %% give h for the host, r for the rank, or %%",
                          pattern);
@@ -72,7 +73,7 @@ char *launcher_expand(const char *pattern, Error *error) {
 
 /* A script may have put the rank in the name itself. */
 bool launcher_name_collides(const char *pattern) {
-    int64_t rank = launcher_rank();
+    int64_t rank = own_rank();
     if (rank < 1 || strstr(pattern, "%r") || strstr(pattern, "%h"))
         return false;
     for (const char *at = pattern; *(at += strcspn(at, "0123456789")); at += strspn(at, "0123456789"))

@@ -5,9 +5,7 @@
 
 #include <stdint.h>
 
-/* -1 if no launcher gave this process one. */
-int64_t launcher_rank(void);
-/* The same for a process of the workload, by the environment that it was started with. */
+/* The rank of a process of the workload, by the environment that it was started with; or -1. */
 int64_t launcher_rank_of(uint32_t pid);
 /* Fills in %h (the host), %r (the rank, or 0 without one) and %%. NULL for any other use of %. */
 char *launcher_expand(const char *pattern, Error *error);

@@ -71,7 +71,8 @@ int64_t record_default_max_bytes(void) {
 
 bool record_workload(const RecordOptions *options, Recording *recording, Error *error) {
     *recording = (Recording){.status = STATUS_RECORDING_FAILED};
-    Libraries libraries = {.collector = collector_path(error), .python = options->python};
+    Libraries libraries = {
+        .collector = collector_path(error), .python = options->python, .quiet = options->quiet_libraries};
     if (libraries.collector && options->shapes)
         libraries.shapes = shapes_library_path(libraries.collector, error);
     if (!libraries.collector || (options->shapes && !libraries.shapes)) {

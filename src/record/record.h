@@ -15,6 +15,7 @@ typedef struct {
     PythonLevel python;
     int64_t sample_hz; /* 0 leaves the CPU unsampled */
     bool shapes;
+    bool quiet_libraries; /* leaves out the ranges of cuDNN and cuBLAS, unless the user asks for them */
 } RecordOptions;
 
 typedef struct {

@@ -1,8 +1,8 @@
 #include "record/spool_folder.h"
 
 #include "base/buffer.h"
-#include "base/pending_file.h"
 #include "base/progress.h"
+#include "base/system.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -46,17 +46,6 @@ static SpoolRun describe_run(void) {
     run.header.wall_ns = (int64_t)wall.tv_sec * 1000000000 + wall.tv_nsec;
     gethostname(run.header.host, sizeof run.header.host - 1);
     return run;
-}
-
-static bool write_all(int descriptor, const char *bytes, size_t count) {
-    while (count) {
-        ssize_t written = write(descriptor, bytes, count);
-        if (written < 0)
-            return false;
-        bytes += written;
-        count -= (size_t)written;
-    }
-    return true;
 }
 
 /* Returns 0 or an errno. */

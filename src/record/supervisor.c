@@ -4,6 +4,7 @@
 #include "record/supervisor.h"
 
 #include "base/memory.h"
+#include "base/system.h"
 #include "base/text.h"
 
 #include <fcntl.h>
@@ -102,27 +103,19 @@ static void forward(Supervisor *supervisor, const siginfo_t *received, pid_t wor
 }
 
 void supervisor_init(Supervisor *supervisor) {
-    *supervisor = (Supervisor){0};
-    sigemptyset(&supervisor->watched);
+    *supervisor = (Supervisor){.watched = heeded_signals(forwarded_signals, LENGTH(forwarded_signals))};
     sigaddset(&supervisor->watched, SIGCHLD);
-    for (size_t i = 0; i < LENGTH(forwarded_signals); i++) {
-        struct sigaction current; /* under nohup, a hang-up stays ignored */
-        if (!sigaction(forwarded_signals[i], NULL, &current) && current.sa_handler != SIG_IGN)
-            sigaddset(&supervisor->watched, forwarded_signals[i]);
-    }
     sigprocmask(SIG_BLOCK, &supervisor->watched, &supervisor->previous_mask);
     /* If it were ignored, the workload's status would be thrown away. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &supervisor->previous_child_action);
 }
 
 void supervisor_prepare(Supervisor *supervisor) {
-    if (!supervisor->witness)
-        start_witness(supervisor);
+    start_witness(supervisor);
 }
 
 int supervisor_spawn(Supervisor *supervisor, char *const *command, char *const *environment,
                      pid_t *workload) {
-    supervisor_prepare(supervisor);
     /* What came before the workload existed must be forwarded, whoever else received it. */
     sigset_t early;
     sigpending(&early);

@@ -14,7 +14,7 @@ typedef struct {
 
 /* From here to supervisor_finish, those signals are held and cannot end us. */
 void supervisor_init(Supervisor *supervisor);
-/* Optional. After it, the next process that supervisor_spawn starts is the workload. */
+/* Call it before supervisor_spawn, whose first new process is then the workload. */
 void supervisor_prepare(Supervisor *supervisor);
 /* Returns 0 or an errno. */
 int supervisor_spawn(Supervisor *supervisor, char *const *command, char *const *environment, pid_t *workload);

@@ -19,7 +19,7 @@ static bool has_section(Elf *elf, const char *name) {
 }
 
 void unwind_table_init(UnwindTable *table, const ElfImage *image) {
-    *table = (UnwindTable){.elf = image->elf};
+    *table = (UnwindTable){0};
     if (!image->elf)
         return;
     table->eh_frame = dwarf_getcfi_elf(image->elf);

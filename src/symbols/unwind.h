@@ -25,7 +25,6 @@ typedef struct {
 
 /* One image's rules, remembered by address. */
 typedef struct {
-    Elf *elf;
     Dwarf_CFI *eh_frame;
     Dwarf *dwarf; /* only if it has a .debug_frame */
     Pool addresses;

@@ -1,12 +1,11 @@
 #include "fuzz.h"
 
-#include "base/pending_file.h"
+#include "base/system.h"
 #include "profile/merge.h"
 #include "report/report.h"
 #include "store/store.h"
 
 #include <fcntl.h>
-#include <ftw.h>
 #include <unistd.h>
 
 enum { STORED_ONE_IN = 16 };
@@ -14,13 +13,8 @@ enum { STORED_ONE_IN = 16 };
 Rules fuzz_rules;
 static char *scratch;
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
-    (void)status, (void)type, (void)place;
-    return remove(path);
-}
-
 static void remove_scratch(void) {
-    nftw(scratch, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    remove_tree(scratch);
 }
 
 char *fuzz_path(const char *name) {

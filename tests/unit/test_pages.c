@@ -1,5 +1,5 @@
 /* Tables whose pages we write ourselves, against the same rows put in by SQLite. */
-#include "base/pending_file.h"
+#include "base/system.h"
 #include "store/pages.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* The sampler's bookkeeping, fed with hand-made ring buffers. */
-#include "base/pending_file.h"
+#include "base/system.h"
 #include "dlperf/hotspots.h"
 #include "record/sampling/perf_events.h"
 #include "record/sampling/session.h"
