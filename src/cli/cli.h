@@ -13,9 +13,8 @@ typedef struct {
     int (*run)(int argc, char **argv);
 } Command;
 
-extern const Command run_command, view_command, import_command, report_command, doctor_command;
-extern const Command bench_command, diff_command;
-extern const Command export_command;
+extern const Command run_command, view_command, import_command, report_command, diff_command, bench_command,
+    export_command, doctor_command;
 
 /* getopt_long, except that it handles --help and mistakes itself and exits. */
 int next_option(const Command *command, int argc, char **argv, const char *short_options,

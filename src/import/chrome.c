@@ -66,9 +66,7 @@ static JsonResult read_event_list(Document *document) {
 }
 
 static void read_devices(Document *document, const JsonValue *list) {
-    if (list->type != JSON_ARRAY)
-        return;
-    for (const JsonValue *item = json_first(list); item < json_end(list); item += item->size) {
+    each_item (item, list) {
         int64_t old_spelling = json_integer(json_member(item, "multiProcessorCount"), 0);
         Device device = {
             .ordinal = json_integer(json_member(item, "id"), UNKNOWN),

@@ -38,7 +38,7 @@ typedef struct {
 /* The start or end of a range, before the two are paired. */
 typedef struct {
     Event event;
-    uint32_t group, order;
+    uint32_t group;
     bool begins;
     int64_t precedence; /* among those of one time, the lowest first */
 } Bracket;
@@ -51,8 +51,8 @@ typedef struct {
 
 typedef struct {
     int64_t time, bytes;
-    uint32_t counter, order;
-} MemoryChange;
+    uint32_t counter;
+} AllocatorChange;
 
 typedef struct {
     Trace *trace;
@@ -67,7 +67,7 @@ typedef struct {
     ARRAY(ChromeName) names;
     ARRAY(Bracket) brackets;
     ARRAY(FlowEnd) flow_ends;
-    ARRAY(MemoryChange) memory_changes;
+    ARRAY(AllocatorChange) memory_changes;
     IdArray counters;          /* by counter_keys, or in an export by its own ids */
     ARRAY(bool) checked_names; /* by StringId: known to be sound */
     IdArray captured_ranges;   /* by an export's own ids */

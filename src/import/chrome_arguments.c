@@ -68,7 +68,7 @@ static void append_shape(Buffer *out, const JsonValue *value) {
         return;
     }
     array_push(out, '[');
-    for (const JsonValue *item = json_first(value); item < json_end(value); item += item->size) {
+    each_item (item, value) {
         buffer_append(out, ",", item > json_first(value));
         append_shape(out, item);
     }
@@ -81,7 +81,7 @@ static StringId read_shapes(Chrome *chrome, const JsonValue *inputs) {
         return 0;
     Buffer *text = &chrome->scratch;
     text->count = 0;
-    for (const JsonValue *input = json_first(inputs); input < json_end(inputs); input += input->size) {
+    each_item (input, inputs) {
         if (input->type != JSON_ARRAY || input->size == 1)
             continue;
         buffer_append(text, " ", text->count > 0);

@@ -106,25 +106,22 @@ void chrome_read_allocation(Chrome *chrome, const Fields *fields) {
             add_sample(chrome, memory_counter(chrome, ordinal, "Reserved"), time, bytes);
     } else if (json_scaled(json_member(fields->args, "Bytes"), 0, &bytes)) {
         uint32_t counter = memory_counter(chrome, ordinal, ordinal < 0 ? "CPU growth" : "Growth");
-        uint32_t order = (uint32_t)chrome->memory_changes.count;
-        array_push(&chrome->memory_changes, (MemoryChange){time, bytes, counter, order});
+        array_push(&chrome->memory_changes, (AllocatorChange){time, bytes, counter});
     } else {
         chrome_count_damage(chrome);
     }
 }
 
 static int by_counter_and_time(const void *left, const void *right) {
-    const MemoryChange *a = left, *b = right;
-    if (a->counter != b->counter)
-        return COMPARE(a->counter, b->counter);
-    return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->order, b->order);
+    const AllocatorChange *a = left, *b = right;
+    return a->counter != b->counter ? COMPARE(a->counter, b->counter) : COMPARE(a->time, b->time);
 }
 
 /* The start is unknown, so a level counts from the lowest in the trace. */
 static void add_up_changes(Chrome *chrome) {
     const int64_t bound = INT64_MAX / 32;
     array_sort(&chrome->memory_changes, by_counter_and_time);
-    MemoryChange *changes = chrome->memory_changes.items;
+    AllocatorChange *changes = chrome->memory_changes.items;
     for (size_t first = 0, end = 0; first < chrome->memory_changes.count; first = end) {
         int64_t level = 0, lowest = 0;
         for (; end < chrome->memory_changes.count && changes[end].counter == changes[first].counter; end++) {

@@ -2,10 +2,6 @@
  * An id that points nowhere is ignored, and its events are read as any other trace's would be. */
 #include "import/chrome.h"
 
-#define each_item(item, list) \
-    for (const JsonValue *item = (list) && (list)->type == JSON_ARRAY ? json_first(list) : NULL; \
-         item && item < json_end(list); item += item->size)
-
 static int64_t number_of(const JsonValue *object, const char *key, int64_t otherwise) {
     return json_integer(json_member(object, key), otherwise);
 }

@@ -36,21 +36,19 @@ void chrome_add_bracket(Chrome *chrome, const Fields *fields, uint32_t row, Even
     char phase = *fields->phase->text;
     uint32_t group =
         phase == 'B' || phase == 'E' ? row : async_group(chrome, fields, phase == 'b' || phase == 'e');
-    uint32_t order = (uint32_t)chrome->brackets.count;
-    array_push(&chrome->brackets, (Bracket){event, group, order, begins, 0});
+    array_push(&chrome->brackets, (Bracket){event, group, begins, 0});
 }
 
 static int by_group(const void *left, const void *right) {
     const Bracket *a = left, *b = right;
-    return a->group != b->group ? COMPARE(a->group, b->group) : COMPARE(a->order, b->order);
+    return COMPARE(a->group, b->group);
 }
 
 static int by_time(const void *left, const void *right) {
     const Bracket *a = left, *b = right;
     if (a->event.start != b->event.start)
         return COMPARE(a->event.start, b->event.start);
-    return a->precedence != b->precedence ? COMPARE(a->precedence, b->precedence)
-                                          : COMPARE(a->order, b->order);
+    return COMPARE(a->precedence, b->precedence);
 }
 
 /* Where one range ends as the next starts, times alone also allow an empty range inside a long one. The pairs
@@ -83,7 +81,7 @@ static void sort_group(Bracket *first, const Bracket *end) {
     if (!rank_as_written(first, end))
         for (Bracket *bracket = first; bracket < end; bracket++)
             bracket->precedence = 0;
-    qsort(first, (size_t)(end - first), sizeof *first, by_time);
+    sort_items(first, (size_t)(end - first), sizeof *first, by_time);
 }
 
 /* The range must be the innermost open one of its name. */

@@ -1,8 +1,8 @@
 /* TensorFlow and JAX mark GPU work only by the names of the process and thread that it is drawn on, so it is
  * first read as host ranges and then moved.
  *   TensorFlow 2, JAX:  process "/device:GPU:0", with threads "Stream #14(Compute)", "XLA Ops", "Steps"...
- *   TensorFlow 1:       processes "/gpu:0/stream:12 Compute", and the same work again under
- * "/gpu:0/stream:all" or "/gpu:0/memcpy". "/job:localhost/.../gpu:0 Compute" is the host's side. */
+ *   TensorFlow 1:       processes "/gpu:0/stream:12 Compute"; "/gpu:0/stream:all" and "/gpu:0/memcpy" list
+ *                       the same work again, and "/job:localhost/.../gpu:0 Compute" is the host's side. */
 #include "base/text.h"
 #include "import/chrome.h"
 

@@ -69,6 +69,9 @@ void json_stream_free(JsonStream *stream);
 #define json_next_key(key) ((key) + 1 + (key)[1].size)
 
 /* These accept NULL, and treat it as a value of the wrong type. */
+#define each_item(item, list) \
+    for (const JsonValue *item = (list) && (list)->type == JSON_ARRAY ? json_first(list) : NULL; \
+         item && item < json_end(list); item += item->size)
 static inline bool json_is(const JsonValue *value, const char *text) {
     return value && value->length == strlen(text) && !memcmp(value->text, text, strlen(text));
 }

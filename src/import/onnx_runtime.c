@@ -40,19 +40,15 @@ static void append_text(Profiler *profiler, const JsonValue *value) {
     buffer_append(&profiler->name, text, length);
 }
 
-static bool is_list(const JsonValue *value) {
-    return value && value->type == JSON_ARRAY;
-}
-
 /* From [{"float": [1, 4]}, ...]. Scalars are left out. */
 static void append_shapes(Profiler *profiler, const JsonValue *inputs) {
     const char *before = ", input = ";
-    for (const JsonValue *input = json_first(inputs); input < json_end(inputs); input += input->size) {
+    each_item (input, inputs) {
         const JsonValue *shape = input->type == JSON_OBJECT && input->size > 2 ? json_first(input) + 1 : NULL;
         if (!shape || shape->type != JSON_ARRAY || shape->size == 1)
             continue;
         buffer_printf(&profiler->name, "%s[", before);
-        for (const JsonValue *size = json_first(shape); size < json_end(shape); size += size->size) {
+        each_item (size, shape) {
             buffer_append(&profiler->name, ",", size > json_first(shape));
             append_text(profiler, size);
         }
@@ -72,8 +68,7 @@ static bool name_node(Profiler *profiler, const JsonValue *name, const JsonValue
     if (strcmp(buffer_text(text) + length, NODE_SUFFIX) != 0)
         return false;
     text->count = length;
-    if (is_list(json_member(args, "input_type_shape")))
-        append_shapes(profiler, json_member(args, "input_type_shape"));
+    append_shapes(profiler, json_member(args, "input_type_shape"));
     if (json_member(args, "provider")) {
         buffer_printf(text, ", provider = ");
         append_text(profiler, json_member(args, "provider"));

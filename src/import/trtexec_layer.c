@@ -9,10 +9,9 @@ static const JsonValue *first_item(const JsonValue *list) {
 
 static StringId read_shapes(Trace *trace, const JsonValue *tensors) {
     Buffer text = {0};
-    for (const JsonValue *tensor = first_item(tensors); tensor && tensor < json_end(tensors);
-         tensor += tensor->size) {
+    each_item (tensor, tensors) {
         const JsonValue *sizes = json_member(tensor, "Dimensions"), *first = first_item(sizes);
-        for (const JsonValue *size = first; size && size < json_end(sizes); size += size->size)
+        each_item (size, sizes)
             buffer_printf(&text, "%s%" PRId64,
                           size > first ? ","
                           : text.count ? " ["

@@ -7,14 +7,10 @@
 
 #include <string.h>
 
-static Value sentence(const Report *report, StringId id) {
-    return word_or_null(id ? profile_string(report->profile, id) : NULL);
-}
-
 static void build_idle_causes(Report *report) {
     static const Field fields[] = {{"device", "Device"}, {"cause", "Cause"}, {"idle_ns", "Idle"}};
-    Section *section = &report->sections[SECTION_IDLE_CAUSES];
-    *section = (Section){"Why the GPU was idle", fields, LENGTH(fields), .share_field = 2};
+    Section *section = BEGIN_SECTION(report, SECTION_IDLE_CAUSES, "Why the GPU was idle", fields);
+    section->share_field = 2;
     const Totals *totals = &report->summary.totals;
     array_each (total, &totals->devices) {
         IdleAccount account = profile_idle(report->profile, total->device, report->summary.window_start,
@@ -31,19 +27,18 @@ void build_findings(Report *report) {
                                            {"end_ns", NULL},   {"message", NULL},     {"advice", NULL},
                                            {"headline", NULL}, {"device", NULL}};
     static const Field check_fields[] = {{"rule", "Rule"}, {"outcome", "Outcome"}, {"reason", "Reason"}};
-    Section *found = &report->sections[SECTION_FINDINGS], *checks = &report->sections[SECTION_CHECKS];
-    *found = (Section){"Findings", finding_fields, LENGTH(finding_fields), .share_field = 0};
-    *checks = (Section){"Checks", check_fields, LENGTH(check_fields), .share_field = 0};
+    Section *found = BEGIN_SECTION(report, SECTION_FINDINGS, "Findings", finding_fields);
+    Section *checks = BEGIN_SECTION(report, SECTION_CHECKS, "Checks", check_fields);
     FindingArray findings = profile_findings(report->profile);
     array_each (finding, &findings) {
         bool is_found = finding->outcome == OUTCOME_FOUND;
         Value rule = word(finding_rule_names[finding->rule]);
         ADD_ROW(checks, rule, word(outcome_names[finding->outcome]),
-                sentence(report, is_found ? 0 : finding->message));
+                name_or_null(report, is_found ? 0 : finding->message));
         if (is_found)
             ADD_ROW(found, rule, duration(finding->at_stake_ns), duration(finding->start),
-                    duration(finding->end), sentence(report, finding->message),
-                    sentence(report, finding->advice), sentence(report, finding->headline),
+                    duration(finding->end), name_or_null(report, finding->message),
+                    name_or_null(report, finding->advice), name_or_null(report, finding->headline),
                     number(finding->device == NO_ID ? UNKNOWN : finding->device));
     }
     array_free(&findings);

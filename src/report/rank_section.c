@@ -23,22 +23,20 @@ void build_ranks(Report *report) {
                                    {"clock", NULL},
                                    {"clock_shift_ns", NULL},
                                    {"clock_error_ns", NULL}};
-    Section *section = &report->sections[SECTION_RANKS];
-    *section = (Section){.title = "Ranks", .fields = fields, .field_count = LENGTH(fields)};
+    Section *section = BEGIN_SECTION(report, SECTION_RANKS, "Ranks", fields);
     if (!report_has(report, SECTION_RANKS))
         return;
     report->ranks = profile_rank_totals(report->profile, &report->options->focus);
     array_each (rank, &report->ranks) {
         const Process *process = &profile_catalog(report->profile)->processes.items[rank->process];
         int64_t window = account_total(&rank->account);
-        ADD_ROW(section, number(rank->rank),
-                process->host ? word(profile_string(report->profile, process->host)) : number(UNKNOWN),
-                number(rank->devices), number(rank->iterations), duration(rank->iteration_ns),
-                duration(rank->network_ns), duration(rank->devices ? window : UNKNOWN),
-                gpu_part(rank, GPU_COMPUTE), gpu_part(rank, GPU_COMMUNICATION), gpu_part(rank, GPU_COPY),
-                gpu_part(rank, GPU_MEMSET), gpu_part(rank, GPU_IDLE),
-                ratio(window ? account_utilization(&rank->account) : -1), number(rank->kernels),
-                word(clock_check_names[process->clock]), duration(process->clock_shift_ns),
+        ADD_ROW(section, number(rank->rank), name_or_null(report, process->host), number(rank->devices),
+                number(rank->iterations), duration(rank->iteration_ns), duration(rank->network_ns),
+                duration(rank->devices ? window : UNKNOWN), gpu_part(rank, GPU_COMPUTE),
+                gpu_part(rank, GPU_COMMUNICATION), gpu_part(rank, GPU_COPY), gpu_part(rank, GPU_MEMSET),
+                gpu_part(rank, GPU_IDLE), ratio(window ? account_utilization(&rank->account) : -1),
+                number(rank->kernels), word(clock_check_names[process->clock]),
+                duration(process->clock_shift_ns),
                 duration(process->clock == CLOCK_UNCHECKED ? UNKNOWN : process->clock_error_ns));
     }
 }

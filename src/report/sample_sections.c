@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "dlperf/hotspots.h"
+#include "report/text_table.h"
 #include "report/values.h"
 
 #include <string.h>
@@ -30,16 +31,6 @@ bool check_sample_focus(Profile *profile, const ReportOptions *options, Error *e
            error_set(error, "no layer is named '%s'; '--section layers' lists them", options->layer);
 }
 
-static Section *begin(Report *report, SectionKind kind, const char *title, const Field *fields,
-                      size_t count) {
-    report->sections[kind] = (Section){.title = title, .fields = fields, .field_count = count};
-    return &report->sections[kind];
-}
-
-static Value text_or_null(const Report *report, StringId id) {
-    return word_or_null(id ? profile_string(report->profile, id) : NULL);
-}
-
 static Value language(const Function *function) {
     static const char *const names[FUNCTION_KIND_COUNT] = {"native", "python", NULL};
     return word_or_null(names[function->kind]);
@@ -53,7 +44,7 @@ static void build_sampling(Report *report, const Hotspots *hotspots) {
                                    {"instructions_per_cycle", NULL},
                                    {"cache_miss_ratio", "Cache misses"},
                                    {"branch_miss_ratio", "Branch misses"}};
-    Section *section = begin(report, SECTION_SAMPLING, "CPU sampling", fields, LENGTH(fields));
+    Section *section = BEGIN_SECTION(report, SECTION_SAMPLING, "CPU sampling", fields);
     const Sampling *sampling = &profile_catalog(report->profile)->sampling;
     double per_cycle = hardware_ratio(sampling, HARDWARE_INSTRUCTIONS, HARDWARE_CYCLES);
     if (sampling->period_ns)
@@ -67,12 +58,12 @@ static void build_functions(Report *report, const Stacks *stacks, const Hotspots
     static const Field fields[] = {
         {"function", "Function"},   {"file", NULL},     {"library", "Library"}, {"self_samples", "Self"},
         {"total_samples", "Total"}, {"language", NULL}, {"hottest_line", NULL}};
-    Section *section = begin(report, SECTION_HOTSPOTS, "Hotspots", fields, LENGTH(fields));
+    Section *section = BEGIN_SECTION(report, SECTION_HOTSPOTS, "Hotspots", fields);
     section->share_field = SELF_SAMPLES_FIELD;
     array_each (hot, &hotspots->tables[BY_FUNCTION].rows) {
         const Function *function = &stacks->functions.items[hot->function];
         ADD_ROW(section, word(profile_string(report->profile, function->name)),
-                text_or_null(report, function->file), word(function_library_name(report->profile, function)),
+                name_or_null(report, function->file), word(function_library_name(report->profile, function)),
                 number(hot->self), number(hot->total), language(function),
                 number(hot->hottest_line ? hot->hottest_line : UNKNOWN));
     }
@@ -91,7 +82,7 @@ static void build_lines(Report *report, const Stacks *stacks, Hotspots *hotspots
     static const Field fields[] = {{"file", "File"},           {"line", "Line"},
                                    {"function", "Function"},   {"self_samples", "Self"},
                                    {"total_samples", "Total"}, {"language", NULL}};
-    Section *section = begin(report, SECTION_HOT_LINES, "Hot lines", fields, LENGTH(fields));
+    Section *section = BEGIN_SECTION(report, SECTION_HOT_LINES, "Hot lines", fields);
     bool for_people = report->options->format == FORMAT_TEXT || report->options->format == FORMAT_MARKDOWN;
     array_sort(&hotspots->lines, hottest_line_first);
     array_each (line, &hotspots->lines) {
@@ -105,7 +96,7 @@ static void build_lines(Report *report, const Stacks *stacks, Hotspots *hotspots
 
 static void build_concurrency(Report *report, const Stacks *stacks) {
     static const Field fields[] = {{"threads", "Threads"}, {"total_ns", "Time"}};
-    Section *section = begin(report, SECTION_CONCURRENCY, "Threads running at once", fields, LENGTH(fields));
+    Section *section = BEGIN_SECTION(report, SECTION_CONCURRENCY, "Threads running at once", fields);
     section->share_field = 1;
     array_each (level, &stacks->concurrency)
         if (level->ns)
@@ -135,7 +126,7 @@ void append_sampling_text(Buffer *out, const Report *report) {
     array_push(out, '\n');
 }
 
-void append_top_hotspots(Buffer *out, const Report *report, const char *cut_mark) {
+void append_top_hotspots(Buffer *out, const Report *report) {
     const Section *functions = &report->sections[SECTION_HOTSPOTS];
     if (!section_rows(functions))
         return;
@@ -149,7 +140,7 @@ void append_top_hotspots(Buffer *out, const Report *report, const char *cut_mark
         name.count = 0;
         append_short_function_name(&name, section_value(functions, row, 0)->text);
         buffer_append_string(out, row ? ", " : " ");
-        text_append_clipped(out, buffer_text(&name), 32, cut_mark);
+        text_append_clipped(out, buffer_text(&name), 32, cut_mark());
         buffer_printf(out, " %s", format_percent(ratio_of(self, samples), 0).text);
     }
     array_push(out, '\n');

@@ -9,4 +9,4 @@ void build_sample_sections(Report *report);
 /* The sampling section, for a terminal. */
 void append_sampling_text(Buffer *out, const Report *report);
 /* One line with the hottest functions, if there are any. */
-void append_top_hotspots(Buffer *out, const Report *report, const char *cut_mark);
+void append_top_hotspots(Buffer *out, const Report *report);

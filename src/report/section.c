@@ -15,10 +15,6 @@ static Value name(const Report *report, StringId id) {
     return word(profile_string(report->profile, id));
 }
 
-static Value name_or_null(const Report *report, StringId id) {
-    return id ? name(report, id) : (Value){VALUE_NULL, {0}};
-}
-
 static bool has_gpu_data(const Report *report) {
     return profile_catalog(report->profile)->devices.count;
 }
@@ -43,9 +39,6 @@ static Value layer_cpu(const Report *report, int64_t ns) {
     return duration(stated_layers(report) ? UNKNOWN : ns);
 }
 
-#define BEGIN(report, kind, title, fields) \
-    ((report)->sections[kind] = (Section){title, fields, LENGTH(fields), {0}, 0}, &(report)->sections[kind])
-
 static void build_profile(Report *report) {
     static const Field fields[] = {{"source", "Source"},           {"command", "Command"},
                                    {"duration_ns", "Duration"},    {"events", "Events"},
@@ -53,7 +46,7 @@ static void build_profile(Report *report) {
                                    {"exit_status", "Exit status"}, {"synthetic", "Synthetic"}};
     const Catalog *catalog = profile_catalog(report->profile);
     const Run *run = &catalog->run;
-    Section *section = BEGIN(report, SECTION_PROFILE, "Profile", fields);
+    Section *section = BEGIN_SECTION(report, SECTION_PROFILE, "Profile", fields);
     ADD_ROW(section, name(report, run->source), name_or_null(report, run->command),
             duration(run->stated_layers && !run->events ? UNKNOWN : run->duration_ns), number(run->events),
             number((int64_t)catalog->processes.count), flag(run->complete), number(run->exit_status),
@@ -62,7 +55,7 @@ static void build_profile(Report *report) {
 
 static void build_anomalies(Report *report) {
     static const Field fields[] = {{"kind", "Kind"}, {"count", "Count"}, {"message", "Message"}};
-    Section *section = BEGIN(report, SECTION_ANOMALIES, "Anomalies", fields);
+    Section *section = BEGIN_SECTION(report, SECTION_ANOMALIES, "Anomalies", fields);
     array_each (anomaly, &profile_catalog(report->profile)->anomalies)
         ADD_ROW(section, name(report, anomaly->kind), number(anomaly->count), name(report, anomaly->message));
 }
@@ -96,7 +89,7 @@ static void build_devices(Report *report) {
                                    {"kernels", "Kernels"},
                                    {"copies", "Copies"},
                                    {"peak_memory_bytes", NULL}};
-    Section *section = BEGIN(report, SECTION_DEVICES, "GPUs", fields);
+    Section *section = BEGIN_SECTION(report, SECTION_DEVICES, "GPUs", fields);
     array_each (total, &report->summary.totals.devices) {
         const Device *device = &profile_catalog(report->profile)->devices.items[total->device];
         const int64_t *span = total->span.ns;
@@ -128,7 +121,7 @@ static void build_loops(Report *report) {
                                    {"median_ns", "Median"},
                                    {"gpu_median_ns", "GPU median"},
                                    {"total_ns", "Total"}};
-    Section *section = BEGIN(report, SECTION_LOOPS, "Loops", fields);
+    Section *section = BEGIN_SECTION(report, SECTION_LOOPS, "Loops", fields);
     array_sort(&report->summary.loops, longest_loop_first);
     array_each (loop, &report->summary.loops)
         ADD_ROW(section, name(report, loop->name), word(loop->inferred ? "inferred" : "annotation"),
@@ -169,7 +162,7 @@ static void build_networks(Report *report) {
                                    {"cpu_other_calls_ns", NULL},
                                    {"cpu_returned_ns", NULL}};
     const Catalog *catalog = profile_catalog(report->profile);
-    Section *section = BEGIN(report, SECTION_NETWORKS, "Networks", fields);
+    Section *section = BEGIN_SECTION(report, SECTION_NETWORKS, "Networks", fields);
     array_sort(&report->summary.networks, longest_network_first);
     array_each (network, &report->summary.networks) {
         if (!network->calls)
@@ -202,7 +195,7 @@ static void share_by_time(const Report *report, Section *section) {
 /* Empty unless there is backward, optimizer or set-up work. */
 static void build_phases(Report *report) {
     static const Field fields[] = {{"name", "Phase"}, {"gpu_ns", "GPU"}, {"cpu_ns", "CPU"}};
-    Section *section = BEGIN(report, SECTION_PHASES, "Runtime by phase", fields);
+    Section *section = BEGIN_SECTION(report, SECTION_PHASES, "Runtime by phase", fields);
     share_by_time(report, section);
     PhaseTotals totals = totals_by_phase(&report->summary.totals);
     for (int i = 1; i <= PHASE_COUNT && phases_are_mixed(&totals); i++) {
@@ -216,7 +209,7 @@ static void build_phases(Report *report) {
 static void build_op_types(Report *report) {
     static const Field fields[] = {
         {"type", "Type"}, {"category", "Category"}, {"gpu_ns", "GPU"}, {"cpu_ns", "CPU"}};
-    Section *section = BEGIN(report, SECTION_OP_TYPES, "Runtime by operation type", fields);
+    Section *section = BEGIN_SECTION(report, SECTION_OP_TYPES, "Runtime by operation type", fields);
     share_by_time(report, section);
     TypeTotalArray types = profile_type_totals(report->profile, &report->summary.totals);
     array_each (type, &types)
@@ -233,7 +226,7 @@ static void build_layers(Report *report) {
         {"flops_per_call", NULL},  {"flops_per_second", NULL}, {"backward_gpu_ns", NULL},
         {"backward_cpu_ns", NULL}, {"parameters", NULL},       {"provider", NULL},
         {"output_shape", NULL},    {"precision", "Precision"}, {"dla", NULL}};
-    Section *section = BEGIN(report, SECTION_LAYERS, "Layers", fields);
+    Section *section = BEGIN_SECTION(report, SECTION_LAYERS, "Layers", fields);
     share_by_time(report, section);
     /* One device's time is not that of all the layer's calls. */
     bool all_devices =
@@ -262,7 +255,7 @@ static void build_layers(Report *report) {
 static void build_names(Report *report, SectionKind kind, const char *title, NameGroup group) {
     static const Field fields[] = {{"name", "Name"}, {"calls", "Calls"},      {"total_ns", "Total"},
                                    {"min_ns", NULL}, {"median_ns", "Median"}, {"max_ns", "Max"}};
-    Section *section = BEGIN(report, kind, title, fields);
+    Section *section = BEGIN_SECTION(report, kind, title, fields);
     section->share_field = group == NAMES_RANGES ? 0 : 2; /* ranges nest, so they are no parts of a whole */
     array_each (total, &report->summary.totals.names)
         if (total->group == group)

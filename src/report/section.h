@@ -61,8 +61,7 @@ void write_json(Buffer *out, const Report *report);
 void write_csv(Buffer *out, const Report *report);
 void write_markdown(Buffer *out, const Report *report);
 
-/* One section without its title. The first two need at least one row. */
-void append_text_table(Buffer *out, const Section *section, size_t rows, int width);
+/* One section without its title. The first needs at least one row. */
 void append_markdown_table(Buffer *out, const Section *section, size_t rows, bool clip);
 void append_json_row(Buffer *out, const Section *section, size_t row);
 void append_json_list(Buffer *out, const Section *section);

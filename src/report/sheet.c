@@ -1,6 +1,7 @@
 #include "report/sheet.h"
 
 #include "base/text.h"
+#include "report/text_table.h"
 
 #include <errno.h>
 #include <string.h>

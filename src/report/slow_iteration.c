@@ -51,8 +51,7 @@ void build_slow_iteration(Report *report) {
                                    {"iteration", NULL},
                                    {"median_iteration", NULL},
                                    {"rank", NULL}};
-    Section *section = &report->sections[SECTION_SLOW_ITERATION];
-    *section = (Section){.title = "Slow iteration", .fields = fields, .field_count = LENGTH(fields)};
+    Section *section = BEGIN_SECTION(report, SECTION_SLOW_ITERATION, "Slow iteration", fields);
     Profile *profile = report->profile;
     const Catalog *catalog = profile_catalog(profile);
     bool asked = report->options->sections || report->options->focus.iteration_number;

@@ -29,10 +29,17 @@ static inline Value word_or_null(const char *text) {
     return (Value){text ? VALUE_TEXT : VALUE_NULL, .text = text};
 }
 
+static inline Value name_or_null(const Report *report, StringId id) {
+    return word_or_null(id ? profile_string(report->profile, id) : NULL);
+}
+
 /* For data only: people would see it as a percentage. */
 static inline Value real_if(bool known, double value) {
     return (Value){known ? VALUE_RATIO : VALUE_NULL, .ratio = value};
 }
+
+#define BEGIN_SECTION(report, kind, title, fields) \
+    ((report)->sections[kind] = (Section){title, fields, LENGTH(fields), {0}, 0}, &(report)->sections[kind])
 
 static inline void add_row(Section *section, const Value *values, size_t count) {
     assert(count == section->field_count);

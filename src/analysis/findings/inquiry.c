@@ -25,7 +25,6 @@ static int by_start(const void *left, const void *right) {
 
 StartedArray device_operations(const Analysis *analysis, uint32_t device) {
     StartedArray operations = {0};
-    bool sorted = true;
     for (size_t track = 0; track < analysis->trace->tracks.count; track++) {
         if (analysis->trace->tracks.items[track].device != device)
             continue;
@@ -33,12 +32,10 @@ StartedArray device_operations(const Analysis *analysis, uint32_t device) {
             const Event *event = analysis_event(analysis, id);
             if (!kind_is_gpu_operation(event->kind))
                 continue;
-            sorted &= !operations.count || array_last(&operations)->start <= event->start;
             array_push(&operations, (Started){event->start, id});
         }
     }
-    if (!sorted)
-        array_sort(&operations, by_start);
+    array_sort(&operations, by_start);
     return operations;
 }
 
@@ -63,13 +60,18 @@ static int event_by_start(const void *left, const void *right) {
     return COMPARE(((const Event *)left)->start, ((const Event *)right)->start);
 }
 
+size_t event_from(const Analysis *analysis, size_t track, int64_t time) {
+    size_t first = analysis->track_starts[track];
+    const Event key = {.start = time};
+    return first + count_before(analysis_event(analysis, first), analysis->track_starts[track + 1] - first,
+                                sizeof key, &key, event_by_start);
+}
+
 uint32_t range_covering(const Analysis *analysis, uint32_t thread, int64_t start, int64_t end) {
     enum { LONGEST_CLIMB = 512 }; /* keeps a trace of ranges that never end from costing quadratic time */
     size_t first = analysis->track_starts[thread];
-    const Event middle = {.start = start + (end - start) / 2 + 1};
-    size_t before = count_before(analysis_event(analysis, first), analysis->track_starts[thread + 1] - first,
-                                 sizeof middle, &middle, event_by_start);
-    uint32_t id = before ? (uint32_t)(first + before - 1) : NO_ID;
+    size_t after = event_from(analysis, thread, start + (end - start) / 2 + 1);
+    uint32_t id = after > first ? (uint32_t)after - 1 : NO_ID;
     for (int step = 0; id != NO_ID && step < LONGEST_CLIMB; step++) {
         const Event *event = analysis_event(analysis, id);
         bool nests = event->kind <= EVENT_DRIVER && !(event->flags & FLAG_DETACHED);

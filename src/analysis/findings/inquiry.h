@@ -28,6 +28,14 @@ static inline int64_t event_duration(const Analysis *analysis, uint32_t event) {
     return analysis_event(analysis, event)->end - analysis_event(analysis, event)->start;
 }
 
+/* Its index. */
+static inline uint32_t largest_of(const int64_t *values, size_t count) {
+    uint32_t largest = 0;
+    for (uint32_t i = 1; i < count; i++)
+        largest = values[i] > values[largest] ? i : largest;
+    return largest;
+}
+
 /* What directly holds an operation's launch, or NO_ID. */
 static inline uint32_t launching_range(const Analysis *analysis, uint32_t operation) {
     uint32_t launch = analysis->links[operation].parent;
@@ -46,6 +54,8 @@ StartedArray device_operations(const Analysis *analysis, uint32_t device);
 /* The thread that runs the process's main loop, or else its predict calls; NO_ID if it has neither.
  * Indexed by id space. Free it. */
 uint32_t *find_lead_threads(const Analysis *analysis);
+/* The track's first event that starts at `time` or later. */
+size_t event_from(const Analysis *analysis, size_t track, int64_t time);
 /* The innermost named range of the thread that covers most of [start, end), or NO_ID. */
 uint32_t range_covering(const Analysis *analysis, uint32_t thread, int64_t start, int64_t end);
 /* The operation before it on its stream, or NO_ID. */

@@ -2,18 +2,6 @@
 #include "analysis/findings/judge.h"
 #include "analysis/iteration_parts.h"
 
-static int event_by_start(const void *left, const void *right) {
-    return COMPARE(((const Event *)left)->start, ((const Event *)right)->start);
-}
-
-/* The track's first event that starts at `time` or later. */
-static size_t event_from(const Analysis *analysis, size_t track, int64_t time) {
-    size_t first = analysis->track_starts[track];
-    const Event key = {.start = time};
-    return first + count_before(analysis_event(analysis, first), analysis->track_starts[track + 1] - first,
-                                sizeof key, &key, event_by_start);
-}
-
 static void add_stream(const Analysis *analysis, Aligner *aligner, size_t track) {
     const Scope *iteration = aligner->iteration;
     for (size_t id = event_from(analysis, track, iteration->gpu_start),

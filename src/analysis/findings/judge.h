@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/findings/holdups.h"
+#include "analysis/findings/stragglers.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -96,18 +97,6 @@ void append_iteration_cause(Buffer *out, const Analysis *analysis, const Scope *
 
 /* The rules, in the order in which they take their time. */
 
-typedef struct {
-    int64_t start, end; /* the waiting part of a collective */
-    uint32_t event, device, late_device;
-} PeerWait;
-
-typedef struct {
-    ARRAY(PeerWait) waits;
-    size_t matched;         /* collectives found on several devices */
-    uint32_t late, waiting; /* devices; NO_ID unless one is late by enough to matter */
-} Stragglers;
-
-Stragglers find_stragglers(const Inquiry *inquiry);
 /* Also sets `judged`. */
 void judge_iterations(Judge *judge, bool input_stalls);
 void judge_setup(Judge *judge);
