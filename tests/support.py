@@ -1,8 +1,11 @@
 """Finds the built programs and runs them as a user would."""
 
+import csv
 import json
 import os
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -30,6 +33,22 @@ def dlperf(*arguments, status=0, env=None, stdin=""):
 
 def report(path, *options):
     return json.loads(dlperf("report", "--format", "json", *options, path).stdout)
+
+
+def sql(path, statement, *parameters):
+    """Runs one statement on an SQLite file, commits it, and returns its rows."""
+    with closing(sqlite3.connect(path)) as database, database:
+        return database.execute(statement, parameters).fetchall()
+
+
+def expected_accounts(corpus):
+    """From the corpus's expected.tsv: {file: {ordinal: {field of the device: value}}}."""
+    files = {}
+    with open(corpus / "expected.tsv") as table:
+        for row in csv.DictReader(table, delimiter="\t"):
+            devices, ordinal = files.setdefault(row.pop("file"), {}), int(row.pop("device"))
+            devices[ordinal] = {key: int(value) for key, value in row.items()}
+    return files
 
 
 def by_name(rows, key="name"):

@@ -4,25 +4,18 @@ import gzip
 import random
 import resource
 import signal
-import sqlite3
 import subprocess
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 from kineto import Trace
-from support import PROGRAM, SYNTHETIC, dlperf, error_line
+from support import PROGRAM, SYNTHETIC, dlperf, error_line, sql
 
 
 @pytest.fixture
 def profile():
     dlperf("import", "-o", "good.dlperf", SYNTHETIC)
     return Path("good.dlperf")
-
-
-def alter(path, statement):
-    with closing(sqlite3.connect(path)) as database:
-        database.executescript(statement)
 
 
 @pytest.mark.parametrize("command", ["view", "report", "import"])
@@ -58,12 +51,12 @@ def test_a_truncated_profile(profile, keep):
 
 
 def test_a_profile_from_a_newer_version(profile):
-    alter(profile, "PRAGMA user_version = 99")
+    sql(profile, "PRAGMA user_version = 99")
     assert "newer dlperf-tui (format 99" in error_line("report", profile)
 
 
 def test_someone_elses_database():
-    alter("other.sqlite", "CREATE TABLE t (x)")
+    sql("other.sqlite", "CREATE TABLE t (x)")
     assert "not a dlperf-tui profile" in error_line("report", "other.sqlite")
 
 
@@ -81,7 +74,7 @@ def test_someone_elses_database():
     ],
 )
 def test_a_damaged_profile(profile, damage):
-    alter(profile, damage)
+    sql(profile, damage)
     assert "is damaged" in error_line("report", "--iteration", 2, profile)
 
 
@@ -210,9 +203,3 @@ def test_usage_errors(arguments):
 
 def test_an_error_does_not_pass_escapes_on():
     assert "\x1b" not in error_line("report", "\x1b[2Jno\nfile")
-
-
-@pytest.mark.parametrize("command", ["run", "view", "import", "report"])
-def test_help_has_examples(command):
-    assert f"  {command} " in dlperf("--help").stdout
-    assert "Examples:" in dlperf(command, "--help").stdout

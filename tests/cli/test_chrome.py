@@ -1,13 +1,11 @@
 """Chrome's trace event format beyond complete events, as PyTorch, TensorFlow and JAX write it."""
 
 import json
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 from kineto import US, Trace
-from support import anomalies, by_name, dlperf, play, report
+from support import anomalies, by_name, dlperf, play, report, sql
 
 
 def event(phase, name, time, pid=1, tid=1, **more):
@@ -25,8 +23,7 @@ def save(*events):
 
 def spans(path, columns="name, start_ns / 1000, end_ns / 1000"):
     dlperf("import", "-o", "p.dlperf", path)
-    with closing(sqlite3.connect("p.dlperf")) as database:
-        return sorted(database.execute(f"SELECT {columns} FROM events"))
+    return sorted(sql("p.dlperf", f"SELECT {columns} FROM events"))
 
 
 def counters(path):

@@ -1,10 +1,9 @@
 """Traces from real GPUs, in the folder that DLPERF_CORPUS names."""
 
-import csv
 from pathlib import Path
 
 import pytest
-from support import by_name, dlperf, play, report
+from support import by_name, dlperf, expected_accounts, play, report
 
 
 def trace(corpus, name):
@@ -12,18 +11,17 @@ def trace(corpus, name):
     return path
 
 
-def test_accounts_match_to_the_nanosecond(corpus):
-    with open(corpus / "expected.tsv") as file:
-        rows = [row for row in csv.DictReader(file, delimiter="\t") if row["file"].startswith("kineto/")]
-    assert rows
-    for row in rows:
-        path, ordinal = corpus / row.pop("file"), int(row.pop("device"))
-        document = report(path)
-        device = by_name(document["devices"], "ordinal")[ordinal]
-        assert {key: device[key] for key in row} == {key: int(value) for key, value in row.items()}, path
-        assert sum(layer["gpu_ns"] for layer in document["layers"]) >= sum(
-            row["total_ns"] for row in document["kernels"]
-        )
+@pytest.mark.parametrize("folder", ["kineto", "nsys"])
+def test_accounts_match_to_the_nanosecond(corpus, folder):
+    files = {name: own for name, own in expected_accounts(corpus).items() if name.startswith(f"{folder}/")}
+    assert files
+    for name, accounts in files.items():
+        document = report(corpus / name)
+        devices = by_name(document["devices"], "ordinal")
+        for ordinal, account in accounts.items():
+            assert {key: devices[ordinal][key] for key in account} == account, name
+        in_layers = sum(layer["gpu_ns"] for layer in document["layers"])
+        assert in_layers >= sum(row["total_ns"] for row in document["kernels"]), name
 
 
 def test_vit(corpus):

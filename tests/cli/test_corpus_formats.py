@@ -1,21 +1,10 @@
 """Real Nsight Systems and trtexec files, in the folder that DLPERF_CORPUS names."""
 
-import csv
 import json
 from decimal import Decimal
 
 import pytest
 from support import by_name, dlperf, play, report
-
-
-def test_nsight_accounts_match_to_the_nanosecond(corpus):
-    with open(corpus / "expected.tsv") as file:
-        rows = [row for row in csv.DictReader(file, delimiter="\t") if row["file"].startswith("nsys/")]
-    assert rows
-    for row in rows:
-        path, ordinal = corpus / row.pop("file"), int(row.pop("device"))
-        device = by_name(report(path)["devices"], "ordinal")[ordinal]
-        assert {key: device[key] for key in row} == {key: int(value) for key, value in row.items()}, path
 
 
 def test_a_call_with_a_backtrace_counts_once(corpus):

@@ -62,8 +62,12 @@ def test_each_fault_has_its_remedy_and_the_other_checks_go_on(fault, name, verdi
 
 @needs_collector
 def test_a_check_that_hangs_is_given_up():
-    checks = with_stand_ins("--timeout", "5", status=0, STAND_IN_NVML="hang")
-    assert "no answer in 5 s" in checks["NVML"][1]
+    """On a busy machine other checks may be given up too, so the exit status is left open."""
+    env = os.environ | stand_in_libraries(nvml="libnvidia-ml.so.1") | {"STAND_IN_NVML": "hang"}
+    command = [PROGRAM, "doctor", "--timeout", "1"]
+    checks = checks_in(subprocess.run(command, env=env, capture_output=True, text=True, check=False).stdout)
+    assert list(checks) == NAMES
+    assert "no answer in 1 s" in checks["NVML"][1]
 
 
 def test_a_machine_with_no_driver():

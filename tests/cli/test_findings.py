@@ -4,64 +4,19 @@ import random
 from pathlib import Path
 
 import pytest
+from gpu_job import (
+    A100,
+    PAGEABLE,
+    PINNED,
+    STEPS,
+    Job,
+    causes,
+    judge,
+    outcome,
+    stakes,
+)
 from kineto import US, Trace
-from support import by_name, dlperf, error_line, report
-
-A100 = {"deviceProperties": [{"id": 0, "name": "NVIDIA A100", "numSms": 100}]}
-FULL = {"grid": [400, 1, 1], "block": [256, 1, 1]}
-PINNED = "Memcpy HtoD (Pinned -> Device)"
-PAGEABLE = "Memcpy HtoD (Pageable -> Device)"
-STEP = 10_000
-STEPS = 4
-
-
-class Job(Trace):
-    """A host that is just in time for each operation, so that the GPU idles only where a test says."""
-
-    def __init__(self, **properties):
-        super().__init__(**(A100 | properties))
-        self.now = 10
-
-    def work(self, length, name="work", call="cudaLaunchKernel", **args):
-        self.call(call, self.now, self.now).gpu(name, self.now, self.now + length, **(FULL | args))
-        self.now += length
-
-    def copy(self, length, name=PINNED):
-        self.work(length, name, "cudaMemcpyAsync", category="gpu_memcpy", bytes=length * 10_000)
-
-    def host(self, length, name=None):
-        if name:
-            self.range(name, self.now, self.now + length)
-        self.now += length
-
-    def api(self, length, name):
-        self.call(name, self.now, self.now + length)
-        self.now += length
-
-    def steps(self, body, count=STEPS):
-        """Each step is the body, and then one kernel up to STEP."""
-        for number in range(count):
-            start = self.now
-            body(self)
-            self.work(STEP - (self.now - start))
-            self.range(f"ProfilerStep#{number}", start, self.now)
-        return self
-
-
-def judge(trace, *options):
-    return report(trace.save(), *options)
-
-
-def stakes(document):
-    return {row["rule"]: row["at_stake_ns"] / US for row in document["findings"]}
-
-
-def outcome(document, rule):
-    return by_name(document["checks"], "rule")[rule]["outcome"]
-
-
-def causes(document):
-    return {row["cause"]: row["idle_ns"] / US for row in document["idle_causes"]}
+from support import dlperf, error_line, report
 
 
 def gaps(count, length):
@@ -195,111 +150,14 @@ def test_what_the_trace_lacks_cannot_be_told():
     assert outcome(judge(Job().steps(lambda j: j.host(3000))), "input-stall") == "cannot-tell"
 
 
-def test_gaps_with_no_launch_are_not_blamed_on_the_host():
-    trace = Trace()
-    for start in (0, 5000, 7000):
-        trace.gpu(f"work{start}", start, start + 100)
-    document = judge(trace)
-    assert (causes(document), stakes(document)) == ({"unknown": 6800}, {})
-    assert outcome(document, "launch-bound") == "cannot-tell"
-
-
 def test_an_old_gpu_is_not_told_to_use_tensor_cores():
     job = Job(deviceProperties=[{"id": 0, "name": "Tesla P100-SXM2-16GB", "numSms": 56}])
     assert stakes(judge(job.steps(lambda j: j.work(4000, "maxwell_sgemm_128x64_nn")))) == {}
 
 
-@pytest.mark.parametrize(("length", "found"), [(100_000, {"slow-setup": 100_000}), (99_000, {})])
-def test_slow_setup(length, found):
-    job = Job()
-    job.range("main", 0, length + STEP * STEPS + 100).operator("read_weights", 20, length - 1000)
-    job.host(length, "setup")
-    document = judge(job.steps(lambda j: j.work(5000)))
-    assert stakes(document) == found
-    assert all(
-        "read_weights takes 100 ms, as long as 10 iterations" in row["message"]
-        for row in document["findings"]
-    )
-
-
-def test_warm_up_is_set_up_and_not_the_loop():
-    job = Job()
-    job.host(500_000, "compile")
-    job.work(100)
-    job.range("ProfilerStep#warm", 10, job.now)
-    assert stakes(judge(job.steps(lambda j: j.work(5000)))) == {"slow-setup": 500_000}
-
-
-def test_the_first_of_two_calls_is_set_up():
-    job = Job()
-    for allocating in (900_000, 0):
-        start = job.now
-        job.api(allocating, "cudaMalloc")
-        job.work(5000)
-        job.range("predict:net", start, job.now)
-    assert stakes(judge(job)) == {"slow-setup": 900_000}
-
-
 def test_numbered_ranges_add_up_under_one_name():
     (finding,) = judge(Job().steps(lambda j: j.host(2000, f"write {j.now}")))["findings"]
     assert "all of it in write *." in finding["message"]
-
-
-def test_a_burst_of_copies_stays_with_transfer_bound():
-    document = judge(with_one_slow_step(lambda j: j.copy(50_000)))
-    assert stakes(document) == {"transfer-bound": 50_000}
-    assert outcome(document, "slow-iteration") == "counted-elsewhere"
-
-
-def with_one_slow_step(extra):
-    job = Job().steps(lambda j: j.work(5000))
-    start = job.now
-    job.work(5000)
-    extra(job)
-    job.work(5000)
-    job.range("ProfilerStep#slow", start, job.now)
-    return job.steps(lambda j: j.work(5000))
-
-
-@pytest.mark.parametrize(
-    ("extra", "name"), [(lambda j: j.host(3000, "log"), "log"), (lambda j: j.work(3000, "tune"), "tune")]
-)
-def test_a_slow_iteration_is_named_and_sized(extra, name):
-    document = judge(with_one_slow_step(extra))
-    assert stakes(document) == {"slow-iteration": 3000}
-    message = document["findings"][0]["message"]
-    assert message == f"Iteration 5 takes 13.0 ms, against a median of 10.0 ms: {name} adds 3.00 ms."
-
-
-def test_a_stall_takes_only_its_own_time_from_other_rules():
-    job = Job()
-    for number in range(5):
-        start = job.now
-        job.work(1000, "ncclKernel")
-        job.host(3000 if number == 2 else 0, "log")
-        job.work(9000)
-        job.range(f"ProfilerStep#{number}", start, job.now)
-    assert stakes(judge(job)) == {"exposed-communication": 5000, "slow-iteration": 3000}
-
-
-def test_a_little_slower_is_not_slow():
-    assert stakes(judge(with_one_slow_step(lambda j: j.host(900, "log")))) == {}
-
-
-def test_a_stall_that_the_queue_hides_costs_nothing():
-    job, host = Job(), 0
-    for number in range(8):
-        length = 5000 if number == 5 else 1000
-        job.range(f"ProfilerStep#{number}", host, host + length)
-        job.launch(host, "work", 1 + number * STEP, 1 + (number + 1) * STEP, **FULL)
-        host += length
-    assert stakes(judge(job)) == {}
-
-
-def test_a_loader_that_stalls_once_is_an_input_stall():
-    document = judge(with_one_slow_step(lambda j: j.host(20_000, "load_batch")))
-    assert stakes(document) == {"input-stall": 20_000}
-    assert outcome(document, "slow-iteration") == "counted-elsewhere"
 
 
 def test_input_stall_without_a_gpu():
@@ -347,56 +205,6 @@ def test_copies_are_counted_once():
     assert outcome(document, "pageable-copy") == outcome(document, "copies-in-loop") == "counted-elsewhere"
 
 
-def test_every_cause_of_idle_time():
-    job = Job()
-    job.work(100)
-    for hold in (
-        lambda: job.host(300, "load_data"),
-        lambda: job.host(2000, "mine"),
-        lambda: job.host(90, "brief"),
-        lambda: job.api(200, "cudaMalloc"),
-        lambda: job.api(400, "cuModuleLoadData"),
-        lambda: job.api(1500, "cudaStreamCreate"),
-        lambda: job.api(50, "cudaDeviceSynchronize"),
-        lambda: (
-            job.add("overhead", "Activity Buffer Request", job.now, job.now + 70, pid=-1, tid=0),
-            job.host(70),
-        ),
-    ):
-        hold()
-        job.work(100)
-    job.launch(job.now - 50, "next", job.now + 5, job.now + 105)
-    job.call("cudaStreamWaitEvent", job.now - 40, job.now - 39)
-    job.launch(job.now - 30, "waiter", job.now + 705, job.now + 800)
-    job.range("ProfilerStep#1", 10, job.now)
-    assert causes(judge(job)) == {
-        "data-loading": 300,
-        "own-code": 2000,
-        "allocation": 200,
-        "module-loading": 400,
-        "other-call": 1500,
-        "sync": 50,
-        "profiler": 70,
-        "launching": 90,
-        "queued": 5,
-        "other-stream": 600,
-    }
-
-
-def test_only_a_kernels_first_launch_loads_a_module():
-    trace = Trace().range("ProfilerStep#1", 0, 6200)
-    trace.call("cudaLaunchKernel", 0, 4000).gpu("work", 4000, 4100)
-    trace.call("cudaLaunchKernel", 4100, 6100).gpu("work", 6100, 6200)
-    assert causes(judge(trace)) == {"module-loading": 4000, "launching": 2000}
-
-
-def test_the_backward_threads_gap_is_explained_by_the_main_thread():
-    trace = Trace().range("ProfilerStep#1", 0, 6000).launch(0, "forward", 1, 100).range("metrics", 100, 5000)
-    (finding,) = judge(trace.launch(5000, "backward", 5001, 6000, tid=2))["findings"]
-    assert (finding["rule"], finding["at_stake_ns"]) == ("host-bound", 4900 * US)
-    assert "in metrics" in finding["message"]
-
-
 def check_sums(document):
     for device in document["devices"]:
         busy = round(device["utilization"] * device["window_ns"])
@@ -438,11 +246,6 @@ def test_causes_add_up_and_no_time_is_counted_twice(seed):
     assert sum(causes(document).values()) == window - len({time for time in busy if time < window})
     assert len(document["findings"]) >= 5
     check_sums(document)
-
-
-def test_idle_causes_follow_the_iteration():
-    document = judge(with_one_slow_step(lambda j: j.host(3000, "log")), "--iteration", "5")
-    assert causes(document) == {"own-code": 3000}
 
 
 def test_thresholds_and_patterns_are_the_users():

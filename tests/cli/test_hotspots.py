@@ -3,14 +3,12 @@
 import json
 import random
 import shutil
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 from kineto import US, Trace
 from samples import CPU_USE, RESIDENT, Samples, folded, training_samples
-from support import SYNTHETIC, anomalies, by_name, dlperf, error_line, report
+from support import SYNTHETIC, anomalies, by_name, dlperf, error_line, report, sql
 
 
 def counts(document):
@@ -179,7 +177,6 @@ def test_a_cut_or_scribbled_sample_file_opens():
 )
 def test_damaged_samples_in_a_profile_are_an_error(damage):
     path = training_samples().counter(CPU_USE, {10: 80}).profile()
-    with closing(sqlite3.connect(path)) as database, database:
-        database.execute(damage)
+    sql(path, damage)
     assert "damaged" in error_line("import", "-o", "copy.dlperf", path)
     assert not Path("copy.dlperf").exists()

@@ -2,19 +2,12 @@
 
 import gzip
 import json
-import sqlite3
 import subprocess
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 from kineto import US, Trace
-from support import ROOT, SYNTHETIC, anomalies, by_name, dlperf, report
-
-
-def sql(path, query):
-    with closing(sqlite3.connect(path)) as database:
-        return database.execute(query).fetchall()
+from support import ROOT, SYNTHETIC, anomalies, by_name, dlperf, report, sql
 
 
 def cached_files(tmp_path):
@@ -124,12 +117,6 @@ def test_the_memory_peak_is_exact():
         trace.events.append({"ph": "i", "name": "[memory]", "ts": 2, "args": arguments})
     assert report(trace.save())["devices"][0]["peak_memory_bytes"] == 900
     assert report(SYNTHETIC)["devices"][0]["peak_memory_bytes"] is None
-
-
-def test_the_environment_does_not_reach_a_profile():
-    trace = Trace(metadata={"env": {"TOKEN": "hunter2"}}).range("work", 0, 1, secret="hunter2")
-    dlperf("import", trace.save())
-    assert b"hunter2" not in Path("trace.dlperf").read_bytes()
 
 
 def test_ranks_that_both_use_gpu_0_stay_two_devices_on_one_clock():

@@ -3,13 +3,11 @@
 import gzip
 import resource
 import signal
-import sqlite3
 import subprocess
-from contextlib import closing
 from pathlib import Path
 
 import pytest
-from support import BUILD, PROGRAM, anomalies, dlperf, report
+from support import BUILD, PROGRAM, anomalies, dlperf, report, sql
 
 EVENTS = 20_000
 
@@ -28,9 +26,8 @@ def imported(content):
     """The report without its anomalies, those, and the stored events and tiles."""
     Path("trace").write_bytes(content)
     dlperf("import", "-o", "trace.dlperf", "trace")
-    with closing(sqlite3.connect("trace.dlperf")) as database:
-        assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-        rows = [database.execute(f"SELECT * FROM {table}").fetchall() for table in ("event", "tile")]
+    assert sql("trace.dlperf", "PRAGMA integrity_check") == [("ok",)]
+    rows = [sql("trace.dlperf", f"SELECT * FROM {table}") for table in ("event", "tile")]
     document = report("trace.dlperf")
     return document, document.pop("anomalies"), rows
 

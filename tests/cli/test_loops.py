@@ -3,13 +3,11 @@
 import gzip
 import json
 import random
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 from kineto import US, Trace
-from support import by_name, dlperf, play, report
+from support import by_name, dlperf, play, report, sql
 
 BLOCK = ["norm", "gemm", "attention", "gemm", "gelu", "add"]
 STEP = ["embed", "conv", "bias", "relu", "pool", "gemm", "softmax", "argmax"]
@@ -103,10 +101,9 @@ def test_blocks_are_nested_in_steps_and_events_stay_with_the_step():
     program = Program().run(["embed", *BLOCK * 12, "head", "wait"] * 3)
     assert loops(program) == [("inferred loop", 0, 3, 0, 750 * US), ("inferred block", 1, 36, 0, 60 * US)]
     dlperf("import", "-o", "a.dlperf", "trace.json")
-    with closing(sqlite3.connect("a.dlperf")) as database:
-        rows = database.execute("SELECT loop, iteration, count(*) FROM kernels GROUP BY 1, 2").fetchall()
-        assert rows == [("inferred loop", number, 74) for number in (1, 2, 3)]
-        assert database.execute("SELECT count(*) FROM events").fetchone() == (len(program.events),)
+    rows = sql("a.dlperf", "SELECT loop, iteration, count(*) FROM kernels GROUP BY 1, 2")
+    assert rows == [("inferred loop", number, 74) for number in (1, 2, 3)]
+    assert sql("a.dlperf", "SELECT count(*) FROM events") == [(len(program.events),)]
     dashboard = play("a.dlperf", "/ type=block Enter Enter")
     assert "inferred block · iteration" in dashboard
     assert "12.0 µs" in dashboard

@@ -4,23 +4,20 @@ import gzip
 import json
 import os
 import signal
-import sqlite3
 import subprocess
 import time
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 from nsight import Export, global_id
-from support import PROGRAM, anomalies, by_name, dlperf, error_line, report
+from support import PROGRAM, anomalies, by_name, dlperf, error_line, report, sql
 
 REPORT_MAGIC = b"NVIDIA Tegra Profiler Report 2025@3@1@90-0v0."
 
 
-def query(path, sql):
+def query(path, statement):
     dlperf("import", "-o", "saved.dlperf", path)
-    with closing(sqlite3.connect("saved.dlperf")) as database:
-        return database.execute(sql).fetchall()
+    return sql("saved.dlperf", statement)
 
 
 def piped(content):
@@ -183,15 +180,13 @@ def test_names_that_are_not_utf8_are_repaired(export):
     path.write_bytes(path.read_bytes().replace(b"gemm(", b"g\xffmm("))
     dlperf("import", "-o", "saved.dlperf", path)
     assert anomalies(report("saved.dlperf"))["repaired-text"] == 1
-    with closing(sqlite3.connect("saved.dlperf")) as database:
-        assert any("g\ufffdmm" in name for (name,) in database.execute("SELECT name FROM events"))
+    assert any("g\ufffdmm" in name for (name,) in sql("saved.dlperf", "SELECT name FROM events"))
 
 
 def test_any_name_gzip_pipes_and_nothing_is_written(export):
     Path("in").mkdir()
     path = export.write("in/a ?b#%41.json")
-    with closing(sqlite3.connect(path)) as database:
-        database.execute("PRAGMA journal_mode = WAL")
+    sql(path, "PRAGMA journal_mode = WAL")
     content = path.read_bytes()
     expected = report(path)
     assert expected["profile"]["events"] == 8

@@ -2,16 +2,14 @@
 
 import shutil
 import socket
-import sqlite3
 import subprocess
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 from kineto import US
 from recording import CUDA_WORKLOAD, STAND_IN_CUPTI, needs_collector, record
 from samples import Samples
-from support import PROGRAM, SYNTHETIC, anomalies, dlperf, error_line, report
+from support import PROGRAM, SYNTHETIC, anomalies, dlperf, error_line, report, sql
 from training_traces import EPOCH, rank_trace, training_steps
 
 MPIRUN = ["mpirun", "--allow-run-as-root", "--host", "localhost:2", "--oversubscribe", "--bind-to", "none"]
@@ -27,11 +25,6 @@ def merge(*traces):
 
 def clocks(document):
     return [(row["clock"], row["clock_shift_ns"], row["clock_error_ns"]) for row in document["ranks"]]
-
-
-def rows(path, sql):
-    with closing(sqlite3.connect(path)) as database:
-        return database.execute(sql).fetchall()
 
 
 def test_ranks_that_both_use_gpu_0_are_two_devices_with_their_own_accounts():
@@ -63,7 +56,7 @@ def test_a_wrong_clock_is_moved_by_the_ends_of_collectives(ahead, collective):
     said, document = merge(rank_trace(0, host="a", collective=collective), late_start)
     assert clocks(document) == [("reference", 0, 0), ("matched", -(ahead + 1) * US, US)]
     assert "within 1.00 µs by the ends of collectives, after shifts of up to" in said
-    [(gap,)] = rows("job.dlperf", "SELECT max(start_ns) - min(start_ns) FROM events WHERE name LIKE '%#4'")
+    [(gap,)] = sql("job.dlperf", "SELECT max(start_ns) - min(start_ns) FROM events WHERE name LIKE '%#4'")
     assert gap == US
 
 
@@ -135,7 +128,7 @@ def assert_survives_import(path):
     dlperf("import", "-o", "again.dlperf", path)
     assert unordered(report("again.dlperf")) == unordered(report(path))
     events = "SELECT * FROM events ORDER BY start_ns, end_ns, name, pid, thread, stream"
-    assert rows("again.dlperf", events) == rows(path, events)
+    assert sql("again.dlperf", events) == sql(path, events)
 
 
 def test_importing_a_profile_changes_nothing():
@@ -151,8 +144,7 @@ def test_importing_a_profile_changes_nothing():
 
 def test_a_damaged_profile_among_the_inputs_is_an_error_and_saves_nothing():
     merge(rank_trace(0))
-    with closing(sqlite3.connect("job.dlperf")) as database, database:
-        database.execute("UPDATE label SET recorded = 999999")
+    sql("job.dlperf", "UPDATE label SET recorded = 999999")
     assert "job.dlperf: the profile is damaged" in error_line("import", "-o", "out", "job.dlperf", SYNTHETIC)
     assert not Path("out").exists()
 

@@ -1,6 +1,5 @@
 """What a real job does to a collector: abrupt ends, a full disk, forks, races and a CUPTI that misbehaves."""
 
-import csv
 import random
 import signal
 import sqlite3
@@ -25,7 +24,7 @@ from recording import (
     query,
     record,
 )
-from support import PROGRAM, anomalies, by_name, report
+from support import PROGRAM, anomalies, by_name, expected_accounts, report
 
 pytestmark = needs_collector
 
@@ -161,10 +160,8 @@ def test_a_replayed_nsight_export_gives_its_known_account(corpus, name):
     script = 'for rows in *.rows; do "$0" "$rows" || exit; done'
     document = record("sh", "-c", script, DOUBLES / "replay-workload", env={"STAND_IN_SHUFFLE": "1"})
     devices = by_name(document["devices"], "ordinal")
-    with (corpus / "expected.tsv").open() as table:
-        expected = [row for row in csv.DictReader(table, delimiter="\t") if row.pop("file") == file]
-    assert len(devices) == len(expected) > 0
-    for row in expected:
-        device = devices[int(row.pop("device"))]
-        for key, value in row.items():
-            assert abs(device[key] - int(value)) <= (1000 if key.endswith("_ns") else 0), key
+    expected = expected_accounts(corpus)[file]
+    assert devices.keys() == expected.keys()
+    for ordinal, account in expected.items():
+        for key, value in account.items():
+            assert abs(devices[ordinal][key] - value) <= (1000 if key.endswith("_ns") else 0), key

@@ -1,10 +1,7 @@
 """Phases, and backward work credited to its forward layer. Times are microseconds."""
 
-import sqlite3
-from contextlib import closing
-
 from kineto import US, Trace
-from support import by_name, dlperf, report
+from support import by_name, dlperf, report, sql
 from training_traces import AUTOGRAD, node, numbered, training_steps
 
 
@@ -122,11 +119,10 @@ def test_a_network_that_the_optimizer_calls_is_forward_work():
 
 def test_sql_gives_phases_and_does_not_pass_sequence_numbers_for_correlation_ids():
     dlperf("import", "-o", "p.dlperf", training_steps().save())
-    with closing(sqlite3.connect("p.dlperf")) as database:
-        rows = database.execute("SELECT name, phase FROM kernels WHERE layer = 'Linear_0' ORDER BY start_ns")
-        assert rows.fetchall() == [("gemm", "forward"), ("mm", "backward")]
-        rows = database.execute("SELECT DISTINCT correlation FROM events WHERE kind = 'operator'")
-        assert rows.fetchall() == [(None,)]
+    rows = sql("p.dlperf", "SELECT name, phase FROM kernels WHERE layer = 'Linear_0' ORDER BY start_ns")
+    assert rows == [("gemm", "forward"), ("mm", "backward")]
+    rows = sql("p.dlperf", "SELECT DISTINCT correlation FROM events WHERE kind = 'operator'")
+    assert rows == [(None,)]
 
 
 def test_real_backward_time_is_credited_to_forward_layers(corpus):

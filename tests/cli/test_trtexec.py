@@ -2,12 +2,10 @@
 
 import gzip
 import json
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import pytest
-from support import SYNTHETIC, anomalies, by_name, dlperf, error_line, play, report
+from support import SYNTHETIC, anomalies, by_name, dlperf, error_line, play, report, sql
 
 DLA, MYELIN = "{ForeignNode[Conv_5...Relu_9]}", "{ForeignNode[MatMul_11...Add_12]}"
 TIMES = {"Conv_0 + Relu_1": "1.000001", "x to nvm": "0", DLA: "6", MYELIN: "2.5e-05"}
@@ -91,8 +89,7 @@ def test_layer_info_joins_by_name(names):
     assert {(row["shape"], row["output_shape"]) for row in document["layers"]} == {
         ("[2,3,8,8] [5]", "[2,16]")
     }
-    with closing(sqlite3.connect(path)) as database:
-        assert dict(database.execute("SELECT name, gpu_ns FROM layers WHERE cpu_ns IS NULL")) == TOTALS
+    assert dict(sql(path, "SELECT name, gpu_ns FROM layers WHERE cpu_ns IS NULL")) == TOTALS
     screen = play(path)
     assert all(words in screen for words in ("1 layer, 86% of the layer time", "INT8 86%", "[2,3,8,8] [5]"))
     assert "ran on DLA" in play(path, "Enter")

@@ -1,12 +1,10 @@
 """Formats that are not read are named by their content, with a way on."""
 
 import gzip
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import pytest
-from support import SYNTHETIC, dlperf, error_line
+from support import SYNTHETIC, dlperf, error_line, sql
 
 
 def field(number, content):
@@ -42,9 +40,8 @@ def test_named_by_content(content, words):
 
 
 def test_nvprof():
-    with closing(sqlite3.connect("old.sqlite")) as database:
-        database.execute("CREATE TABLE StringTable (_id_, value)")
-        database.execute("CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL (start, end)")
+    sql("old.sqlite", "CREATE TABLE StringTable (_id_, value)")
+    sql("old.sqlite", "CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL (start, end)")
     assert "an nvprof profile" in error_line("report", "old.sqlite")
 
 
