@@ -5,6 +5,7 @@
 #include "analysis/library_layers.h"
 #include "analysis/passes.h"
 #include "analysis/phases.h"
+#include "base/pool_lookup.h"
 
 #include <string.h>
 
@@ -68,7 +69,7 @@ static uint32_t current_network(Walker *walker) {
 static uint32_t layer_for(Walker *walker, const Meaning *meaning) {
     uint32_t network = current_network(walker);
     const uint32_t key[] = {meaning->layer_name, meaning->layer_type, meaning->source, network};
-    uint32_t id = pool_intern(&walker->layer_keys, key, sizeof key);
+    uint32_t id = pool_intern_inline(&walker->layer_keys, key, sizeof key);
     if (id == walker->analysis->layers.count)
         array_push(&walker->analysis->layers,
                    (Layer){meaning->layer_name, meaning->layer_type, meaning->category, meaning->source,
@@ -103,7 +104,8 @@ static Label plain_label(const Event *event, const Meaning *meaning) {
 }
 
 static void set_label(Walker *walker, uint32_t event, const Label *label) {
-    walker->analysis->links[event].label = pool_intern(&walker->analysis->labels, label, sizeof *label);
+    walker->analysis->links[event].label =
+        pool_intern_inline(&walker->analysis->labels, label, sizeof *label);
 }
 
 static uint32_t add_scope(Walker *walker, ScopeKind kind, uint32_t id, uint32_t owner) {

@@ -33,13 +33,13 @@ struct Distributions {
     ARRAY(Row) rows;
     ARRAY(LabelRows) labels; /* spares most lookups */
     ARRAY(Frame) open;
-    uint32_t track, tree_rows, watched;
+    uint32_t track, tree_rows, watched, likely_root;
     InstanceArray instances;
 };
 
 Distributions *distributions_new(unsigned groups, bool has_gpu, int64_t start, int64_t end) {
     Distributions *all = memory_new(1, sizeof *all);
-    *all = (Distributions){groups, has_gpu, start, end, .watched = NO_ID};
+    *all = (Distributions){groups, has_gpu, start, end, .watched = NO_ID, .likely_root = NO_ID};
     return all;
 }
 
@@ -151,15 +151,14 @@ static void add_by_layer(Distributions *all, const Measured *event) {
 }
 
 static uint32_t tree_row(Distributions *all, uint32_t parent, StringId name) {
-    uint32_t likely = parent == NO_ID ? NO_ID : all->rows.items[parent].likely_child;
+    uint32_t likely = parent == NO_ID ? all->likely_root : all->rows.items[parent].likely_child;
     if (likely != NO_ID && all->rows.items[likely].key.name == name)
         return likely;
     RowKey key = {GROUP_TREE, name, parent, 0};
     if (all->tree_rows >= MOST_STATISTICS && pool_find(&all->keys, &key, sizeof key) == NO_ID)
         key.name = 0;
     uint32_t id = row_for(all, key);
-    if (parent != NO_ID)
-        all->rows.items[parent].likely_child = id;
+    *(parent == NO_ID ? &all->likely_root : &all->rows.items[parent].likely_child) = id;
     return id;
 }
 

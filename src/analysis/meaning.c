@@ -4,6 +4,7 @@
 #include "analysis/framework_layers.h"
 #include "analysis/library_layers.h"
 #include "analysis/phases.h"
+#include "base/pool_lookup.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -205,7 +206,7 @@ static void read_meaning(const Meanings *meanings, Meaning *meaning, const Event
 const Meaning *meaning_of(Meanings *meanings, const Event *event) {
     StringId domain = trace_event_detail(meanings->trace, event)->domain;
     const uint32_t key[] = {event->name, event->kind, domain, event->flags & FLAG_INFERRED};
-    uint32_t id = pool_intern(&meanings->keys, key, sizeof key);
+    uint32_t id = pool_intern_inline(&meanings->keys, key, sizeof key);
     if (id == meanings->known.count) {
         Meaning *meaning = arena_new(&meanings->arena, sizeof *meaning);
         read_meaning(meanings, meaning, event, domain);

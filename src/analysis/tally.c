@@ -1,10 +1,12 @@
 #include "analysis/tally.h"
 
 #include "analysis/statistics.h"
+#include "base/pool_lookup.h"
 
 typedef struct {
     int64_t start, end;
-    uint32_t track, lane, source, phase, total; /* the last indexes totals.layers */
+    uint32_t track, lane, total; /* the last indexes totals.layers */
+    uint8_t source, phase;
 } LayerRange;
 
 typedef struct {
@@ -31,7 +33,7 @@ Tally *tally_new(int64_t start, int64_t end) {
 
 static void add_name(Tally *tally, NameGroup group, StringId name, int64_t duration) {
     const uint32_t key[] = {group, name};
-    uint32_t id = pool_intern(&tally->name_keys, key, sizeof key);
+    uint32_t id = pool_intern_inline(&tally->name_keys, key, sizeof key);
     if (id == tally->durations.count) {
         array_push(&tally->durations, (TimeArray){0});
         array_push(&tally->totals.names, (NameTotal){.group = group, .name = name});
@@ -41,7 +43,7 @@ static void add_name(Tally *tally, NameGroup group, StringId name, int64_t durat
 }
 
 static uint32_t layer_index(Tally *tally, uint32_t layer) {
-    uint32_t id = pool_intern(&tally->layer_keys, &layer, sizeof layer);
+    uint32_t id = pool_intern_inline(&tally->layer_keys, &layer, sizeof layer);
     if (id == tally->totals.layers.count) {
         array_push(&tally->totals.layers, (LayerTotal){.layer = layer, .longest = {NO_ID, 0}});
         array_push(&tally->longest_range, -1);
@@ -64,7 +66,7 @@ static void add_operation(Tally *tally, const TallyEvent *event, int64_t duratio
     tally->totals.layers.items[layer].phase_gpu_ns[label->phase] += duration;
 
     const uint32_t key[] = {label->layer, label->name, label->phase};
-    uint32_t id = pool_intern(&tally->operation_keys, key, sizeof key);
+    uint32_t id = pool_intern_inline(&tally->operation_keys, key, sizeof key);
     if (id == tally->totals.operations.count)
         array_push(&tally->totals.operations, (OperationTotal){.layer = label->layer, .max_ns = -1});
     OperationTotal *total = &tally->totals.operations.items[id];
@@ -97,8 +99,8 @@ static void add_layer_range(Tally *tally, const TallyEvent *event, int64_t durat
         tally->longest_range.items[id] = duration;
         total->longest = place;
     }
-    array_push(&tally->ranges, (LayerRange){event->start, event->end, event->track, event->lane,
-                                            event->source, event->label->phase, id});
+    array_push(&tally->ranges, (LayerRange){event->start, event->end, event->track, event->lane, id,
+                                            (uint8_t)event->source, (uint8_t)event->label->phase});
 }
 
 void tally_add(Tally *tally, const TallyEvent *event) {
@@ -153,6 +155,7 @@ static void finish_layers(Tally *tally) {
     }
     for (int source = 0; source < SOURCE_COUNT; source++)
         array_free(&open[source]);
+    array_free(&tally->ranges);
     array_each (layer, &tally->totals.layers)
         layer->calls = layer->calls ? layer->calls : layer->operations;
 }
@@ -224,7 +227,6 @@ Totals tally_finish(Tally *tally, int64_t window_start, int64_t window_end) {
     pool_free(&tally->operation_keys);
     array_free(&tally->durations);
     array_free(&tally->longest_range);
-    array_free(&tally->ranges);
     array_free(&tally->devices);
     free(tally);
     return totals;

@@ -20,6 +20,7 @@ enum {
         5 + MOST_PAGE_COLUMNS * 9 + LONGEST_PAGE_BLOB, /* a cell of up to 1,002 bytes never overflows */
     MOST_LEVELS = 16,
     PAGES_A_WRITE = 64,
+    PAGES_A_SEND = 512,
 };
 
 /* Cells grow down from the end, and their offsets up from the header. */
@@ -30,7 +31,8 @@ typedef struct {
 
 struct PageWriter {
     int descriptor, failure;
-    uint32_t root, written, waiting; /* the last two count pages */
+    uint32_t root;
+    uint32_t written, waiting, sent_to_disk; /* in pages */
     size_t usable;
     int height;
     Page open[MOST_LEVELS]; /* the rightmost of each level, from the leaf up */
@@ -63,6 +65,12 @@ static void flush(PageWriter *pages) {
              (off_t)pages->written * STORE_PAGE_SIZE);
     pages->written += pages->waiting;
     pages->waiting = 0;
+    /* The disk works while we do, which shortens the sync at the end. That one reports any failure. */
+    if (pages->written - pages->sent_to_disk >= PAGES_A_SEND) {
+        sync_file_range(pages->descriptor, (off_t)pages->sent_to_disk * STORE_PAGE_SIZE, 0,
+                        SYNC_FILE_RANGE_WRITE);
+        pages->sent_to_disk = pages->written;
+    }
 }
 
 /* Returns the page's number. */

@@ -23,25 +23,28 @@ void tile_add(TileBuilder *builder, int64_t start, int64_t end, uint32_t label) 
     }
 }
 
-void tile_add_sorted(TileBuilder *builder, const Interval *events, size_t count) {
-    for (const Interval *next = events, *end = events + count; next < end;) {
-        const Interval *first = next++, *longest = first;
-        int64_t slice = MAX(first->start - builder->start, 0) >> builder->level;
+size_t tile_add_clusters(TileBuilder *builder, Cluster *clusters, size_t count) {
+    size_t kept = 0;
+    for (const Cluster *next = clusters, *end = clusters + count; next < end;) {
+        Cluster joined = *next++;
+        Interval *longest = &joined.longest;
+        int64_t slice = MAX(longest->start - builder->start, 0) >> builder->level;
         int64_t slice_end = builder->start + ((slice + 1) << builder->level);
-        int64_t busy = first->end - first->start, largest = busy;
-        bool is_inside = first->start >= builder->start && first->end < slice_end && slice < TILE_BUCKETS;
-        for (; is_inside && next < end && next->end < slice_end; next++) {
-            int64_t ns = next->end - next->start;
-            busy += ns;
-            longest = ns > largest ? next : longest;
-            largest = MAX(largest, ns);
+        bool is_inside = longest->start >= builder->start && longest->end < slice_end && slice < TILE_BUCKETS;
+        for (; is_inside && next < end && next->longest.end < slice_end; next++) {
+            joined.busy += next->busy;
+            joined.events += next->events;
+            if (next->longest.end - next->longest.start > longest->end - longest->start)
+                *longest = next->longest;
         }
         tile_add(builder, longest->start, longest->end, longest->label);
         if (is_inside) {
-            builder->slices[slice].busy += busy - largest;
-            builder->slices[slice].events += (uint32_t)(next - first - 1);
+            builder->slices[slice].busy += joined.busy - (longest->end - longest->start);
+            builder->slices[slice].events += joined.events - 1;
         }
+        clusters[kept++] = joined;
     }
+    return kept;
 }
 
 static uint8_t share_of(int64_t ns, int level) {

@@ -10,6 +10,13 @@ typedef struct {
     uint32_t label;
 } Interval;
 
+/* Consecutive events that share a slice, and so share one at every higher level. */
+typedef struct {
+    Interval longest; /* the first of them, if several are as long */
+    int64_t busy;
+    uint32_t events;
+} Cluster;
+
 typedef struct {
     int64_t start;
     int level;
@@ -31,6 +38,7 @@ static inline int top_level(int64_t duration_ns) {
 void tile_begin(TileBuilder *builder, int level, int64_t position);
 /* Events must not overlap each other. Those outside the tile are ignored. */
 void tile_add(TileBuilder *builder, int64_t start, int64_t end, uint32_t label);
-/* The same for events in order of start, and quicker where many share a slice. */
-void tile_add_sorted(TileBuilder *builder, const Interval *events, size_t count);
+/* The same for clusters of lower levels, in order of start. Joins those that share a slice here, in place,
+ * and returns how many are left. */
+size_t tile_add_clusters(TileBuilder *builder, Cluster *clusters, size_t count);
 void tile_finish(const TileBuilder *builder, Bucket buckets[TILE_BUCKETS]);
