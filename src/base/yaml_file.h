@@ -8,6 +8,7 @@
 typedef struct {
     const char *name;
     yaml_document_t document;
+    char hint[96]; /* ends every error, or is empty */
 } YamlFile;
 
 /* `name` is for messages and must outlive the file. */

@@ -108,6 +108,9 @@ def test_scribbling_on_a_profile_never_crashes(profile):
         ("thresholds:\n  warmup_percent: 1.5\n", 2, "whole number"),
         ("losses: &a [*a]\n", 1, "expected a pattern"),
         ("losses: a\n---\nlosses: b\n", 3, "second YAML document"),
+        ("findings:\n\tleast_percent: 3\n", 2, "line 2 is indented with a tab"),
+        ("findings:\n  least_percent:\xa03\n", 2, "line 2 has a no-break space"),
+        ("losses:\xa0a\nbackward: b\n", 2, "line 1 has a no-break space"),
         ("# fine\nlosses: \udcff\n", 2, "UTF-8"),
     ],
 )

@@ -269,6 +269,8 @@ def test_names_cannot_leave_the_results_folder():
         ("configurations: [{args: [a]}]", "needs a name"),
         ("timeout: soon", "such as 30s"),
         ("env: [A=1]", "map names"),
+        ("\tmode: offline", "line 3 is indented with a tab"),
+        ("env: {A: 1}\xa0", "line 3 has a no-break space"),
         ("mode: a: b", "correct the YAML"),
     ],
 )
