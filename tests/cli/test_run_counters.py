@@ -74,7 +74,9 @@ def test_an_nvml_that_refuses_is_reported():
 @pytest.mark.parametrize("fault", ["crash", "hang"])
 def test_a_broken_nvml_costs_only_its_readings(fault):
     env = stand_in_libraries(nvml="libnvidia-ml.so.1") | {"STAND_IN_NVML": fault}
-    document = record("sh", "-c", '"$0" three-kernels; sleep 3; "$0" three-kernels', CUDA_WORKLOAD, env=env)
+    poller_started = 'until [ -e "$DLPERF_SPOOL"/sensors.info ]; do sleep 0.01; done'
+    script = f'"$0" three-kernels; {poller_started}; sleep 3; "$0" three-kernels'
+    document = record("sh", "-c", script, CUDA_WORKLOAD, env=env)
     assert calls(document, "kernels") == {"work": 6}
     assert "NVML did not answer" in message(document, "no-gpu-sensors")
     assert document["profile"]["complete"]
