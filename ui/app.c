@@ -1,6 +1,7 @@
 /* Routes keys to the current view, and carries out its replies. */
 #include "app.h"
 
+#include "base/progress.h"
 #include "overlays.h"
 #include "views/timeline_gaps.h"
 
@@ -20,16 +21,25 @@ void app_init_page(App *app, ViewKind view, void *page, const char *title, Theme
     resize(app, width, height);
 }
 
+bool app_end_work(App *app) {
+    bool cancelled = progress_cancelled();
+    progress_end();
+    return (app->profile && profile_take_interruption(app->profile)) || cancelled;
+}
+
 static void switch_view(App *app, ViewKind kind);
 
 void app_init(App *app, Profile *profile, const char *title, Theme theme, int width, int height) {
     app_init_page(app, VIEW_TIMELINE, NULL, title, theme, width, height);
     app->profile = profile;
+    profile_report_progress(profile);
     app->states[VIEW_TIMELINE] = views[VIEW_TIMELINE]->create(profile, app_view_area(app));
     if (profile_catalog(profile)->run.stated_layers)
         switch_view(app, VIEW_DASHBOARD);
     else if (profile_catalog(profile)->sampling.samples && !profile_catalog(profile)->run.events)
         switch_view(app, VIEW_HOTSPOTS);
+    if (app_end_work(app))
+        app->message = CANCELLED;
 }
 
 static void free_screen(App *app) {
@@ -87,10 +97,17 @@ static void switch_view(App *app, ViewKind kind) {
         app->states[kind] = view->create(app->profile, app_view_area(app));
         view->place(app->states[kind], app_view_area(app));
     }
-    if (view->enter && kind != app->view)
+    if (kind == app->view)
+        return;
+    if (view->enter && !profile_interrupted(app->profile))
         view->enter(app->states[kind], position);
-    if (kind != app->view)
-        app->came_from = kind < TAB_COUNT ? kind : app->view;
+    if (profile_interrupted(app->profile)) {
+        view->destroy(app->states[kind]);
+        app->states[kind] = NULL;
+        app->came_from = app->came_from == kind ? app->view : app->came_from;
+        return;
+    }
+    app->came_from = kind < TAB_COUNT ? kind : app->view;
     app->view = kind;
 }
 
@@ -208,8 +225,8 @@ static void press_on_screen(App *app, Key key) {
     } else {
         act(app, action_for(app->view, key.code), key);
     }
-    if (app->profile && profile_take_interruption(app->profile))
-        app->message = "Cancelled";
+    if (app_end_work(app))
+        app->message = CANCELLED;
 }
 
 void app_press(App *app, Key key) {

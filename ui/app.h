@@ -32,7 +32,9 @@ void app_press(App *app, Key key);
 
 /* Both leave the frame in the top screen's `shown`. The second makes no query, so it is safe during one. */
 void app_draw(App *app);
-void app_draw_busy(App *app);
+void app_draw_busy(App *app, const char *activity, int percent);
+/* Whether the work since the last call was cancelled. Scans work again afterwards. */
+bool app_end_work(App *app);
 
 static inline App *app_top(App *app) {
     while (app->above)

@@ -120,7 +120,7 @@ void app_draw(App *app) {
     app = app_top(app);
     draw_frame(app, &app->drawing);
     /* Only a filter makes drawing slow enough to interrupt. */
-    while (app->profile && profile_take_interruption(app->profile) && app->view == VIEW_TIMELINE) {
+    while (app_end_work(app) && app->view == VIEW_TIMELINE) {
         views[VIEW_TIMELINE]->accept(app->states[VIEW_TIMELINE], ACTION_FILTER, "");
         app->message = "Cancelled, and the filter is cleared";
         draw_frame(app, &app->drawing);
@@ -130,11 +130,12 @@ void app_draw(App *app) {
     app->shown = finished;
 }
 
-void app_draw_busy(App *app) {
+void app_draw_busy(App *app, const char *activity, int percent) {
     app = app_top(app);
     Pen pen = {&app->shown, 0, app->shown.height - 1, app->shown.width};
-    pen_printf(&pen, ROLE_WARNING, " %c Working. Esc cancels", "|/-\\"[app->busy_frames++ % 4]);
-    if (app->profile && profile_progress(app->profile) > 0)
-        pen_printf(&pen, ROLE_TEXT, "  %d%%", (int)(100 * profile_progress(app->profile)));
-    pen_column(&pen, ROLE_TEXT, app->shown.width, "");
+    pen_printf(&pen, ROLE_WARNING, " %c Working: %s", "|/-\\"[app->busy_frames++ % 4], activity);
+    if (percent >= 0)
+        pen_printf(&pen, ROLE_TEXT, " %d%%", percent);
+    pen_write(&pen, ROLE_ACCENT, "  Esc");
+    pen_column(&pen, ROLE_DIM, app->shown.width, " cancels");
 }

@@ -40,7 +40,8 @@ typedef struct {
 } Reply;
 
 /* A page is a view that belongs to no profile, so whoever opens it makes its state and it has no `create`.
- * `enter`, `accept` and `details` may be NULL. */
+ * `enter`, `accept` and `details` may be NULL. If `create` or `enter` is interrupted, the state is destroyed
+ * and the earlier view stays. An `act` or `accept` that is interrupted must change nothing. */
 typedef struct {
     const char *title, *short_title;
     void *(*create)(Profile *profile, Rect area); /* when it is first shown; `place` follows */

@@ -75,7 +75,8 @@ typedef struct {
     ARRAY(HotLine) lines; /* by file and line */
 } Hotspots;
 
-/* Linear in the frames that have samples, apart from sorting. */
+/* Linear in the frames that have samples, apart from sorting. After an interruption it is only fit to be
+ * freed. */
 Hotspots profile_hotspots(Profile *profile, const Stacks *stacks, const SampleFocus *focus);
 void hotspots_free(Hotspots *hotspots);
 /* The index of a file's first line from `line` on. */

@@ -33,5 +33,7 @@ size_t listing_count(const Listing *listing);
 const ListedFile *listing_file(const Listing *listing, size_t index);
 /* Opens the profile the first time, which takes about a millisecond. */
 const Preview *listing_preview(Listing *listing, size_t index);
+/* False if it is cancelled (base/progress.h). */
+bool listing_preview_all(Listing *listing);
 /* Call when a trace has been opened, as its preview may then be known. */
 void listing_forget_preview(Listing *listing, size_t index);

@@ -5,8 +5,11 @@
 #include "base/buffer.h"
 #include "dlperf/query.h"
 
-/* Opens a .dlperf file, or any trace through the cache. `rules_path` may be NULL. NULL on failure. */
+/* Opens a .dlperf file, or any trace through the cache. `rules_path` may be NULL. NULL on failure,
+ * which includes being cancelled (base/progress.h). */
 Profile *profile_open(const char *path, const char *rules_path, Error *error);
+/* From now on its scans report their progress, and are interrupted if that is cancelled. */
+void profile_report_progress(Profile *profile);
 
 /* Which part of a profile to add up. Every condition that is set must hold. */
 typedef struct {

@@ -31,6 +31,8 @@ const char *profile_failure(const Profile *profile);
 /* `should_stop` is asked now and then during long queries. Once it says yes, scans return nothing until
  * profile_take_interruption has been called. */
 void profile_on_progress(Profile *profile, bool (*should_stop)(void *context), void *context);
+/* Asks at once, for long work between queries. */
+bool profile_should_stop(Profile *profile);
 bool profile_interrupted(const Profile *profile);
 bool profile_take_interruption(Profile *profile);
 /* How much of a long query is done, from 0 to 1; 0 if it does not say. */
@@ -72,7 +74,7 @@ bool profile_scope(Profile *profile, ScopeKind kind, uint32_t id, Scope *scope);
 /* The nearest scope strictly after or before (start, id), of one network or loop, or of any for NO_ID. */
 bool profile_scope_beside(Profile *profile, ScopeKind kind, uint32_t owner, int64_t start, int64_t id,
                           Direction direction, Scope *scope);
-/* Those that start from `first_start` to `last_start`, in id order. */
+/* Those that start from `first_start` to `last_start`, in id order. A scan. */
 ScopeArray profile_scopes(Profile *profile, ScopeKind kind, int64_t first_start, int64_t last_start);
 
 static inline const Track *catalog_lane_track(const Catalog *catalog, uint32_t lane) {

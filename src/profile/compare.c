@@ -57,6 +57,7 @@ static bool open_runs(OpenRuns *runs, const char *path, const char *rules_path, 
     array_each (run, runs) {
         if (!(run->profile = profile_open(run->path, rules_path, error)))
             return false;
+        profile_report_progress(run->profile);
         const Run *facts = &profile_catalog(run->profile)->run;
         if (!has_only_totals(run->profile) && (!facts->events || facts->duration_ns <= 0))
             return error_set(error, "%s: nothing to compare, as it has no timed events; record it again",
@@ -164,6 +165,8 @@ static bool add_run(Matcher *matcher, int index, const OpenRun *run, Measured *m
     matcher_add(matcher, index, run->profile, &totals, true);
     totals_free(&totals);
     note_doubts(comparison, run);
+    if (profile_interrupted(run->profile))
+        return error_set(error, CANCELLED);
     if (profile_failure(run->profile))
         return error_set(error, "%s", profile_failure(run->profile));
     return measured->units > units_before ||

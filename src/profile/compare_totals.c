@@ -1,7 +1,7 @@
 /* Adds up the chosen scopes' events. For a long run it takes the stored totals less what lies at its ends. */
 #include "analysis/tally.h"
-#include "base/progress.h"
 #include "profile/compare_parts.h"
+#include "profile/scan.h"
 
 enum { MANY_SCOPES = 10000, END_FRACTION = 50 };
 
@@ -40,17 +40,16 @@ static bool gather(void *context, const StoredEvent *event) {
     return true;
 }
 
+static bool has_layer_time(void *context, uint32_t lane) {
+    const Gathering *gathering = context;
+    return row_has_layer_time(profile_catalog(gathering->profile)->lanes.items[lane].row);
+}
+
 /* Those that start in the window, so that no event is in two windows. */
 static void scan(Gathering *gathering, int64_t start, int64_t end) {
-    const Catalog *catalog = profile_catalog(gathering->profile);
     gathering->earliest_start = start;
     gathering->starts_before = end;
-    for (uint32_t lane = 0; lane < catalog->lanes.count; lane++) {
-        RowKind row = catalog->lanes.items[lane].row;
-        progress_report("comparing", lane, catalog->lanes.count);
-        if (row == ROW_FUNCTIONS || row == ROW_LAYERS || row == ROW_API || row == ROW_STREAM)
-            profile_scan(gathering->profile, lane, start, end, gather, gathering);
-    }
+    scan_lanes(gathering->profile, has_layer_time, start, end, gather, gathering);
 }
 
 Totals stored_totals(Profile *profile, const Focus *focus) {

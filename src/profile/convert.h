@@ -12,5 +12,9 @@ bool load_rules(Rules *rules, const char *path, Error *error);
 bool convert_inputs(const char *const *paths, size_t count, const Rules *rules, const PendingFile *output,
                     Error *error);
 
+/* The same for one input, but it can be cancelled (base/progress.h), and running out of memory is only an
+ * error. The caller must have no other thread. */
+bool convert_in_child(const char *path, const Rules *rules, const PendingFile *output, Error *error);
+
 /* $variable/dlperf-tui, or else $HOME/under_home/dlperf-tui. NULL if neither is set. */
 char *user_folder(const char *variable, const char *under_home);

@@ -190,7 +190,7 @@ static void build_callers(HotTable *table, const Steps *steps) {
         array_push(&table->callers, (HotCaller){pair[0], pair[1], totals[id]});
     }
     array_sort(&table->callers, by_callee_and_size);
-    for (uint32_t id = (uint32_t)table->callers.count; id-- > 0;) {
+    for (uint32_t id = (uint32_t)table->callers.count; table->rows.count && id-- > 0;) {
         HotRow *row = &table->rows.items[table->callers.items[id].callee];
         row->first_caller = id;
         row->caller_count++;
@@ -217,7 +217,7 @@ static void find_hottest_lines(HotTable *table, const Steps *steps) {
             *best = memory_new(table->rows.count, sizeof *best);
     for (uint32_t id = 0; id < pool_count(&places); id++) {
         const uint32_t *pair = pool_get(&places, id);
-        if (totals[id] > best[pair[0]]) {
+        if (pair[0] < table->rows.count && totals[id] > best[pair[0]]) {
             best[pair[0]] = totals[id];
             table->rows.items[pair[0]].hottest_line = pair[1];
         }
@@ -237,7 +237,7 @@ static void build_lines(Hotspots *hotspots, const Stacks *stacks, const Steps *s
         keys[i] = file && step->frame->line ? intern_pair(&places, file, step->frame->line) : NO_ID;
         if (keys[i] == NO_ID)
             continue;
-        if (keys[i] == hotspots->lines.count)
+        if (keys[i] >= hotspots->lines.count)
             array_push(&hotspots->lines, (HotLine){file, step->frame->line, step->frame->function, 0, 0});
         hotspots->lines.items[keys[i]].self +=
             is_python(stacks, step->frame) ? step->native_below : step->self;
@@ -251,17 +251,30 @@ static void build_lines(Hotspots *hotspots, const Stacks *stacks, const Steps *s
     free(totals);
 }
 
+static void build_table(HotTable *table, const Stacks *stacks, const Steps *steps, HotspotGrouping grouping) {
+    build_rows(table, stacks, steps, grouping);
+    build_callers(table, steps);
+    if (grouping == BY_FUNCTION)
+        find_hottest_lines(table, steps);
+}
+
+static bool may_go_on(Profile *profile, double share_done) {
+    profile_set_progress(profile, share_done);
+    return !profile_should_stop(profile);
+}
+
 Hotspots profile_hotspots(Profile *profile, const Stacks *stacks, const SampleFocus *focus) {
     SampleCounts counts = profile_count_samples(profile, stacks, focus);
     Hotspots hotspots = {.thread_samples = counts.threads};
     Steps steps = list_steps(stacks, counts.frames);
-    build_flame(&hotspots, &steps);
-    for (HotspotGrouping grouping = 0; grouping < HOTSPOT_GROUPING_COUNT; grouping++) {
-        build_rows(&hotspots.tables[grouping], stacks, &steps, grouping);
-        build_callers(&hotspots.tables[grouping], &steps);
-    }
-    find_hottest_lines(&hotspots.tables[BY_FUNCTION], &steps);
-    build_lines(&hotspots, stacks, &steps);
+    if (may_go_on(profile, 0.2))
+        build_flame(&hotspots, &steps);
+    for (HotspotGrouping grouping = 0; grouping < HOTSPOT_GROUPING_COUNT; grouping++)
+        if (may_go_on(profile, 0.4 + 0.2 * grouping))
+            build_table(&hotspots.tables[grouping], stacks, &steps, grouping);
+    if (may_go_on(profile, 0.8))
+        build_lines(&hotspots, stacks, &steps);
+    profile_set_progress(profile, 0);
     array_free(&steps);
     free(counts.frames);
     return hotspots;

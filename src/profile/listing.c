@@ -58,6 +58,7 @@ Listing *listing_open(const char *folder, const char *rules_path, Error *error) 
         if (*entry->d_name != '.')
             add_file(listing, folder, entry->d_name);
         progress_report("listing", 0, 0);
+        ok = !progress_cancelled() || error_set(error, CANCELLED);
     }
     progress_end();
     closedir(entries);
@@ -148,4 +149,12 @@ const Preview *listing_preview(Listing *listing, size_t index) {
     profile_close(profile);
     free(cached);
     return &file->preview;
+}
+
+bool listing_preview_all(Listing *listing) {
+    for (size_t i = 0; i < listing->files.count && !progress_cancelled(); i++) {
+        listing_preview(listing, i);
+        progress_report("reading", i, listing->files.count);
+    }
+    return !progress_cancelled();
 }

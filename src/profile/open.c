@@ -1,3 +1,4 @@
+#include "base/progress.h"
 #include "base/system.h"
 #include "dlperf/profile.h"
 #include "profile/cache.h"
@@ -15,6 +16,11 @@ static bool create_scratch(PendingFile *file, Error *error) {
     return ok;
 }
 
+static bool convert(const char *path, const Rules *rules, const PendingFile *output, Error *error) {
+    return progress_is_watched() ? convert_in_child(path, rules, output, error)
+                                 : convert_inputs(&path, 1, rules, output, error);
+}
+
 static Profile *open_trace(const char *path, const Rules *rules, Error *error) {
     char *cached = cache_path_for(path, rules);
     Profile *profile = cached ? store_open(cached, error) : NULL;
@@ -23,7 +29,7 @@ static Profile *open_trace(const char *path, const Rules *rules, Error *error) {
     } else {
         PendingFile file = {0};
         bool caching = cached && pending_file_create(&file, cached, MAY_REPLACE, error);
-        if ((caching || create_scratch(&file, error)) && convert_inputs(&path, 1, rules, &file, error))
+        if ((caching || create_scratch(&file, error)) && convert(path, rules, &file, error))
             profile = store_open(file.temporary_path, error);
         if (profile && caching && pending_file_commit(&file, error))
             cache_trim_around(cached);

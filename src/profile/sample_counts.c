@@ -2,6 +2,7 @@
  * the samples of its own thread, and of its process's threads that have none of their own, as worker pools.
  */
 #include "dlperf/hotspots.h"
+#include "profile/scan.h"
 #include "store/samples.h"
 
 #include <string.h>
@@ -52,6 +53,11 @@ static void choose_scopes(Counting *counting, ScopeKind kind, Condition *conditi
     array_free(&scopes);
 }
 
+static bool may_hold_layers(void *context, uint32_t lane) {
+    RowKind row = ((const Counting *)context)->catalog->lanes.items[lane].row;
+    return row != ROW_PYTHON && row < ROW_LOOPS;
+}
+
 static bool choose_layer_range(void *context, const StoredEvent *event) {
     Counting *counting = context;
     const Label *label = profile_label(counting->profile, event->label);
@@ -82,11 +88,9 @@ static void choose_periods(Counting *counting) {
         choose_scopes(counting, SCOPE_CALL, &conditions[OF_CALLS]);
     if (conditions[OF_ITERATIONS].is_set)
         choose_scopes(counting, SCOPE_ITERATION, &conditions[OF_ITERATIONS]);
-    for (uint32_t lane = 0; conditions[OF_LAYERS].is_set && lane < catalog->lanes.count; lane++) {
-        RowKind row = catalog->lanes.items[lane].row;
-        if (row != ROW_PYTHON && row < ROW_LOOPS)
-            profile_scan(counting->profile, lane, focus->start, focus->end, choose_layer_range, counting);
-    }
+    if (conditions[OF_LAYERS].is_set)
+        scan_lanes(counting->profile, may_hold_layers, focus->start, focus->end, choose_layer_range,
+                   counting);
     for (int i = 0; i < CONDITION_COUNT; i++)
         array_sort(&conditions[i].all, by_start);
 }
@@ -136,7 +140,8 @@ static bool has_rank(const Catalog *catalog, const SampledThread *thread, int64_
 static void scan_threads(Counting *counting, size_t frame_count, int64_t start, int64_t end) {
     const Catalog *catalog = counting->catalog;
     choose_periods(counting);
-    for (; counting->thread < catalog->sampled_threads.count; counting->thread++) {
+    for (; counting->thread < catalog->sampled_threads.count && !profile_should_stop(counting->profile);
+         counting->thread++) {
         const SampledThread *thread = &catalog->sampled_threads.items[counting->thread];
         for (int i = 0; i < CONDITION_COUNT; i++)
             if (counting->conditions[i].is_set)

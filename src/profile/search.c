@@ -83,15 +83,21 @@ bool profile_search(Profile *profile, const SearchTerms *terms, const StoredEven
     int64_t duration = profile_catalog(profile)->run.duration_ns;
     Search search = {.profile = profile, .terms = terms, .from = from, .direction = direction};
     int64_t edge = direction == FORWARD ? MAX(from->start, 0) : MIN(from->start, duration) + 1;
+    double gone = 0, whole_way = MAX((double)(direction == FORWARD ? duration - edge : edge), 1);
     for (int64_t width = FIRST_WINDOW_NS; !search.found && !profile_interrupted(profile); width *= 2) {
         if (direction == FORWARD ? edge > duration : edge <= 0)
             break;
         search.window_start = direction == FORWARD ? edge : edge - width;
-        for (uint32_t i = 0; i < terms->lane_count; i++)
+        for (uint32_t i = 0; i < terms->lane_count; i++) {
+            double part = MIN((double)width, whole_way - gone) * i / terms->lane_count;
+            profile_set_progress(profile, (gone + part) / whole_way);
             profile_scan(profile, terms->first_lane + i, search.window_start, search.window_start + width,
                          consider, &search);
+        }
+        gone += (double)width;
         edge += direction * width;
     }
+    profile_set_progress(profile, 0);
     *found = search.best;
     return search.found && !profile_interrupted(profile);
 }

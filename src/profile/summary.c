@@ -4,6 +4,7 @@
 #include "analysis/tally.h"
 #include "dlperf/profile.h"
 #include "profile/phase_totals.h"
+#include "profile/scan.h"
 #include "store/store.h"
 
 typedef struct {
@@ -124,23 +125,24 @@ static bool visit(void *context, const StoredEvent *event) {
     return true;
 }
 
-static void scan_lanes(Narrowing *narrowing) {
+static bool is_in_focus(void *context, uint32_t lane) {
+    const Narrowing *narrowing = context;
+    const Focus *focus = narrowing->focus;
+    uint32_t device = catalog_lane_track(narrowing->catalog, lane)->device;
+    return rank_matches(narrowing, lane) &&
+           (row_has_layer_time(narrowing->catalog->lanes.items[lane].row) || !focus->layers_only) &&
+           (focus->device == NO_ID || device == NO_ID || device == focus->device);
+}
+
+static void scan_window(Narrowing *narrowing) {
     const Focus *focus = narrowing->focus;
     int64_t start = narrowing->start, end = narrowing->end;
     /* Clock error can put GPU work before its launch. */
     for (int kind = 0; kind < SCOPE_KIND_COUNT; kind++)
         array_each (scope, &narrowing->scopes[kind])
             start = scope->measure.operations ? MIN(start, scope->gpu_start) : start;
-    for (uint32_t lane = 0; lane < narrowing->catalog->lanes.count; lane++) {
-        RowKind row = narrowing->catalog->lanes.items[lane].row;
-        uint32_t device = catalog_lane_track(narrowing->catalog, lane)->device;
-        bool has_layer_time =
-            row == ROW_FUNCTIONS || row == ROW_LAYERS || row == ROW_API || row == ROW_STREAM;
-        if (rank_matches(narrowing, lane) && (has_layer_time || !focus->layers_only) &&
-            (focus->device == NO_ID || device == NO_ID || device == focus->device))
-            profile_scan(narrowing->profile, lane, MAX(start, focus->start), MIN(end + 1, focus->end), visit,
-                         narrowing);
-    }
+    scan_lanes(narrowing->profile, is_in_focus, MAX(start, focus->start), MIN(end + 1, focus->end), visit,
+               narrowing);
 }
 
 static void sum_up_scopes(const Narrowing *narrowing, Summary *summary) {
@@ -187,10 +189,10 @@ static Summary summarize_window(Narrowing *narrowing) {
     if (narrowing->by_call || !focus->layers_only)
         choose_calls(narrowing);
     narrowing->tally = tally_new(focus->start, focus->end);
-    scan_lanes(narrowing);
+    scan_window(narrowing);
 
     Summary summary = finish_tally(narrowing);
-    if (narrowing->by_time)
+    if (narrowing->by_time && !profile_should_stop(narrowing->profile))
         summary.measure = measurer_finish(&narrowing->measurer, narrowing->start, narrowing->end, NULL);
     if (!focus->layers_only)
         sum_up_scopes(narrowing, &summary);

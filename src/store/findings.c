@@ -98,15 +98,12 @@ static int64_t read_time(Block *block, int shift) {
     return block->in.failed ? 0 : (int64_t)value;
 }
 
-/* The query gives start_ns and pieces. */
-static bool next_block(Profile *profile, sqlite3_stmt *query, Block *block) {
-    if (!reader_step(profile, query))
-        return false;
+/* The row gives start_ns and pieces. */
+static void read_block(Profile *profile, sqlite3_stmt *query, Block *block) {
     *block = (Block){.profile = profile, .in = column_bytes(query, 1), .end = sqlite3_column_int64(query, 0)};
     block->in.failed = block->end < 0 || block->end > profile->catalog.run.duration_ns;
     for (int cause = 0; cause < IDLE_CAUSE_COUNT; cause++)
         block->sums.ns[cause] = read_time(block, 0);
-    return true;
 }
 
 static bool next_piece(Block *block) {
@@ -131,9 +128,11 @@ static IdleAccount idle_until(Profile *profile, uint32_t device, int64_t time) {
         "SELECT start_ns, pieces FROM idle WHERE device = ? AND start_ns < ? ORDER BY start_ns DESC LIMIT 1",
         device, time);
     Block block = {0};
-    if (next_block(profile, query, &block))
+    if (reader_step(profile, query)) {
+        read_block(profile, query, &block);
         while (next_piece(&block) && block.start < time)
             block.sums.ns[block.cause] += MIN(block.end, time) - block.start;
+    }
     return block.sums;
 }
 
@@ -176,8 +175,10 @@ bool profile_gap_beside(Profile *profile, uint32_t device, int64_t time, Directi
                           "start_ns >= coalesce((SELECT max(start_ns) FROM idle "
                           "WHERE device = ?1 AND start_ns <= ?2), ?2) ORDER BY start_ns";
     sqlite3_stmt *query = READER_QUERY(profile, NULL, sql, device, time, least_ns);
-    for (Block block; next_block(profile, query, &block);)
+    for (Block block; reader_scan_step(profile, query);) {
+        read_block(profile, query, &block);
         if (find_gap(&block, time, direction, least_ns, gap))
             return !profile->failed;
+    }
     return false;
 }

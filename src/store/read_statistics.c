@@ -1,8 +1,6 @@
 /* The stored statistics, and the times of a loop's iterations. */
 #include "store/reader.h"
 
-enum { LAPS_BETWEEN_CHECKS = 4096 };
-
 StatisticArray store_statistics(Profile *profile, StatisticGroup group) {
     StatisticArray found = {0};
     sqlite3_stmt *query =
@@ -23,7 +21,7 @@ void store_laps(Profile *profile, Series *series) {
         profile, NULL,
         "SELECT cpu_ns, id, number, warmup, unclosed, lane FROM iteration WHERE owner = ? ORDER BY start_ns",
         series->loop);
-    for (int64_t row = 1; !profile->interrupted && reader_step(profile, query); row++) {
+    while (reader_scan_step(profile, query)) {
         int64_t ns = sqlite3_column_int64(query, 0);
         uint32_t lane = column_optional_id(query, 5);
         if (lane >= catalog->lanes.count || ns < 0 || ns > LONGEST_PROFILE_NS)
@@ -31,16 +29,6 @@ void store_laps(Profile *profile, Series *series) {
         else if (catalog_lane_process(catalog, lane)->id_space == series->process)
             array_push(&series->laps, (Lap){ns, column_optional_id(query, 1), column_optional_id(query, 2),
                                             sqlite3_column_int(query, 3), sqlite3_column_int(query, 4)});
-        if (profile->should_stop && row % LAPS_BETWEEN_CHECKS == 0)
-            profile->interrupted = profile->should_stop(profile->stop_context);
     }
     series->laps.count = profile->interrupted || profile->failed ? 0 : series->laps.count;
-}
-
-void profile_set_progress(Profile *profile, double share) {
-    profile->progress = share;
-}
-
-double profile_progress(const Profile *profile) {
-    return profile->progress;
 }

@@ -5,11 +5,7 @@
 #define SELECT_EVENTS \
     "SELECT start_ns, tie, duration_ns, label, call, iteration, correlation, links FROM event WHERE lane = ?1 AND "
 
-enum { ROWS_BETWEEN_CHECKS = 4096 };
-
-static bool next_event(Profile *profile, sqlite3_stmt *query, uint32_t lane, StoredEvent *event) {
-    if (!reader_step(profile, query))
-        return false;
+static bool read_event(Profile *profile, sqlite3_stmt *query, uint32_t lane, StoredEvent *event) {
     int64_t start = sqlite3_column_int64(query, 0), duration = sqlite3_column_int64(query, 2);
     if (start < 0 || duration < 0 || duration > profile->catalog.run.duration_ns - start) {
         reader_fail(profile, "an event is out of range");
@@ -36,27 +32,13 @@ bool profile_event_beside(Profile *profile, uint32_t lane, int64_t start, int64_
                           "(start_ns, tie) > (?2, ?3) ORDER BY start_ns, tie LIMIT 1"
                                            : SELECT_EVENTS
                           "(start_ns, tie) < (?2, ?3) ORDER BY start_ns DESC, tie DESC LIMIT 1";
-    return next_event(profile, READER_QUERY(profile, NULL, sql, lane, start, tie), lane, event);
+    sqlite3_stmt *query = READER_QUERY(profile, NULL, sql, lane, start, tie);
+    return reader_step(profile, query) && read_event(profile, query, lane, event);
 }
 
 bool profile_event_at(Profile *profile, Place place, StoredEvent *event) {
     return profile_event_beside(profile, place.lane, place.start, -1, FORWARD, event) &&
            event->start == place.start;
-}
-
-void profile_on_progress(Profile *profile, bool (*should_stop)(void *context), void *context) {
-    profile->should_stop = should_stop;
-    profile->stop_context = context;
-}
-
-bool profile_interrupted(const Profile *profile) {
-    return profile->interrupted;
-}
-
-bool profile_take_interruption(Profile *profile) {
-    bool interrupted = profile->interrupted;
-    profile->interrupted = false;
-    return interrupted;
 }
 
 void profile_scan(Profile *profile, uint32_t lane, int64_t start, int64_t end, EventVisitor *visit,
@@ -69,12 +51,9 @@ void profile_scan(Profile *profile, uint32_t lane, int64_t start, int64_t end, E
         "AND start_ns < ?3 ORDER BY start_ns, tie",
         lane, start, end);
     StoredEvent event;
-    while (!profile->interrupted && next_event(profile, query, lane, &event)) {
+    while (reader_scan_step(profile, query) && read_event(profile, query, lane, &event))
         if ((event.start >= start || event.end > start) && !visit(context, &event))
             break;
-        if (profile->should_stop && ++profile->rows_scanned % ROWS_BETWEEN_CHECKS == 0)
-            profile->interrupted = profile->should_stop(profile->stop_context);
-    }
 }
 
 bool store_tile(Profile *profile, uint32_t lane, int level, int64_t position, Bucket buckets[TILE_BUCKETS]) {

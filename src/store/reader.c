@@ -44,8 +44,9 @@ sqlite3_stmt *reader_query(Profile *profile, const Table *table, const char *sql
 }
 
 bool reader_step(Profile *profile, sqlite3_stmt *statement) {
-    int status = profile->failed ? SQLITE_DONE : sqlite3_step(statement);
-    if (status != SQLITE_ROW && status != SQLITE_DONE)
+    bool is_over = profile->failed || (profile->in_scan && profile->interrupted);
+    int status = is_over ? SQLITE_DONE : sqlite3_step(statement);
+    if (status != SQLITE_ROW && status != SQLITE_DONE && status != SQLITE_INTERRUPT)
         reader_fail(profile, sqlite3_errmsg(profile->database));
     return status == SQLITE_ROW;
 }
@@ -119,11 +120,11 @@ const Detail *profile_detail(Profile *profile, uint32_t id) {
 
 Totals store_totals(Profile *profile, bool layers_only) {
     Totals totals = {0};
-    reader_load(profile, &layer_total_table, &totals.layers);
-    reader_load(profile, &operation_total_table, &totals.operations);
+    reader_scan_table(profile, &layer_total_table, &totals.layers);
+    reader_scan_table(profile, &operation_total_table, &totals.operations);
     if (!layers_only) {
         reader_load(profile, &device_total_table, &totals.devices);
-        reader_load(profile, &name_total_table, &totals.names);
+        reader_scan_table(profile, &name_total_table, &totals.names);
     }
     return totals;
 }
@@ -159,6 +160,6 @@ ScopeArray profile_scopes(Profile *profile, ScopeKind kind, int64_t first_start,
     /* The + keeps the planner on the time index. */
     sqlite3_stmt *query =
         READER_QUERY(profile, table, "WHERE start_ns BETWEEN ? AND ? ORDER BY +id", first_start, last_start);
-    reader_append_rows(profile, table, query, &scopes);
+    reader_scan_rows(profile, table, query, &scopes);
     return scopes;
 }

@@ -20,9 +20,8 @@ struct Profile {
     Arena arena;
     bool (*should_stop)(void *context);
     void *stop_context;
-    unsigned rows_scanned;
     double progress;
-    bool interrupted, failed;
+    bool in_scan, interrupted, failed;
     Error failure;
 };
 
@@ -47,6 +46,18 @@ bool reader_next_row(Profile *profile, const Table *table, sqlite3_stmt *stateme
     for (sqlite3_stmt *rows = (statement); array_reserve(array, (array)->count + 1), \
                       reader_next_row(profile, table, rows, &(array)->items[(array)->count]);) \
     (array)->count++
+
+/* For a query whose cost follows the profile's size: these end early if it is interrupted. */
+bool reader_scan_step(Profile *profile, sqlite3_stmt *statement);
+#define reader_scan_rows(profile, table, statement, array) \
+    do { \
+        (profile)->in_scan = true; \
+        reader_append_rows(profile, table, statement, array); \
+        (profile)->in_scan = false; \
+        (array)->count = (profile)->interrupted ? 0 : (array)->count; \
+    } while (0)
+#define reader_scan_table(profile, table, array) \
+    reader_scan_rows(profile, table, reader_query(profile, table, "ORDER BY rowid", NULL, 0), array)
 
 #define reader_load(profile, table, array) \
     reader_append_rows(profile, table, reader_query(profile, table, "ORDER BY rowid", NULL, 0), array)

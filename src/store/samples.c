@@ -6,7 +6,7 @@
 #include "store/reader.h"
 #include "store/writer.h"
 
-enum { SAMPLES_IN_A_BLOCK = 512, BLOCKS_BETWEEN_CHECKS = 64 };
+enum { SAMPLES_IN_A_BLOCK = 512 };
 
 static void write_frames(Writer *writer, const CpuSamples *cpu) {
     CountedFrame *frames = memory_new(pool_count(&cpu->frames), sizeof *frames);
@@ -55,8 +55,8 @@ void write_samples(Writer *writer) {
 
 Stacks profile_stacks(Profile *profile) {
     Stacks stacks = {0};
-    reader_load(profile, &function_table, &stacks.functions);
-    reader_load(profile, &stack_frame_table, &stacks.frames);
+    reader_scan_table(profile, &function_table, &stacks.functions);
+    reader_scan_table(profile, &stack_frame_table, &stacks.frames);
     reader_load(profile, &concurrency_table, &stacks.concurrency);
     int64_t samples = 0;
     for (uint32_t id = 0; id < stacks.frames.count && !profile->failed; id++) {
@@ -80,7 +80,7 @@ void store_scan_samples(Profile *profile, uint32_t thread, int64_t start, int64_
         "coalesce((SELECT max(start_ns) FROM sample_block WHERE thread = ?1 AND start_ns BETWEEN 0 AND ?2), ?2) "
         "ORDER BY start_ns",
         thread, start, end);
-    while (!profile->interrupted && reader_step(profile, query)) {
+    while (reader_scan_step(profile, query)) {
         ByteReader in = column_bytes(query, 1);
         for (int64_t time = sqlite3_column_int64(query, 0); in.next != in.end && time < end;) {
             uint64_t step = read_varint(&in), sample = read_varint(&in);
@@ -92,8 +92,6 @@ void store_scan_samples(Profile *profile, uint32_t thread, int64_t start, int64_
             if (time >= start && time < end)
                 visit(context, time, (uint32_t)(sample >> 1), sample & 1);
         }
-        if (profile->should_stop && ++profile->rows_scanned % BLOCKS_BETWEEN_CHECKS == 0)
-            profile->interrupted = profile->should_stop(profile->stop_context);
     }
 }
 

@@ -27,6 +27,6 @@ ScopeTimes store_scope_times(Profile *profile, ScopeKind kind) {
         [SCOPE_CALL] = {"call", sizeof(ScopeTime), columns, LENGTH(columns)},
         [SCOPE_ITERATION] = {"iteration", sizeof(ScopeTime), columns, LENGTH(columns)}};
     ScopeTimes times = {0};
-    reader_load(profile, &tables[kind], &times);
+    reader_scan_table(profile, &tables[kind], &times);
     return times;
 }

@@ -5,9 +5,11 @@
  *
  * A step is a key as the help names it, or one of: size=WxH, click=X,Y, type=TEXT, ascii, mono, colours=8,
  * random=N (that many seeded keys, clicks and resizes; prints the views visited), styles (also print a letter
- * for each cell's style).
+ * for each cell's style), cancel=N (as Esc would, at the Nth report of progress from here on; prints that
+ * line).
  */
 #include "app.h"
+#include "base/progress.h"
 #include "base/text.h"
 #include "random_keys.h"
 #include "views/browser.h"
@@ -70,6 +72,19 @@ static void press_at_random(App *app, long count) {
             printf("visited %s\n", views[view]->title);
 }
 
+static long reports_until_cancel;
+
+static bool watch_work(void *app, const char *activity, int percent) {
+    if (!reports_until_cancel || --reports_until_cancel)
+        return false;
+    app_draw_busy(app, activity, percent);
+    const Canvas *shown = &app_top(app)->shown;
+    for (int x = 0; x < shown->width; x++)
+        putchar((int)shown->cells[(shown->height - 1) * shown->width + x].character);
+    putchar('\n');
+    return true;
+}
+
 static bool take_step(App *app, const char *step) {
     const char *value;
     Theme theme = app->shown.theme;
@@ -85,6 +100,8 @@ static bool take_step(App *app, const char *step) {
         press(app, key_with_point(INPUT_CLICK, value));
     else if ((value = text_after(step, "random=")))
         press_at_random(app, strtol(value, NULL, 10));
+    else if ((value = text_after(step, "cancel=")))
+        reports_until_cancel = strtol(value, NULL, 10);
     else if ((value = text_after(step, "type=")))
         while (*value)
             press(app, (Key){.code = utf8_next(&value)});
@@ -142,6 +159,7 @@ int main(int argc, char **argv) {
         app_init_page(&app, VIEW_BROWSER, browser, "", (Theme){PALETTE_256, false}, size.x, size.y);
     else
         app_init(&app, profile, argv[1], (Theme){PALETTE_256, false}, size.x, size.y);
+    progress_watch(watch_work, &app);
     int step = 2;
     for (app_draw(&app); step < argc && take_step(&app, argv[step]);)
         step++;

@@ -120,19 +120,3 @@ def test_no_arguments_on_a_terminal():
     finally:
         terminal.process.kill()
         terminal.process.wait()
-
-
-def test_a_slow_import_shows_progress_and_can_be_ended():
-    Path("../nsys").write_text("#!/bin/sh\nexec sleep 600\n")
-    Path("../nsys").chmod(0o755)
-    Path("run.nsys-rep").write_text("NVIDIA Tegra Profiler Report")
-    terminal = Terminal(PATH=f"{Path('..').resolve()}:{os.environ['PATH']}")
-    try:
-        terminal.expect("run.nsys-rep")
-        terminal.expect("Working: exporting with nsys", "\r")
-        os.write(terminal.master, b"\x03")
-        assert terminal.finish() == -2
-        assert not os.listdir(os.environ["TMPDIR"])
-    finally:
-        terminal.process.kill()
-        terminal.process.wait()

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from pages import TOUR, make_folder
-from pty_terminal import wait_until
+from pty_terminal import has_ended, wait_until
 from support import PROGRAM
 
 SSHD = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
@@ -65,13 +65,6 @@ def remote(*arguments):
     settings = [f"{name}={os.environ[name]}" for name in PASSED_ON if name in os.environ]
     script = f'echo $$ >{shlex.quote(str(Path("pid").resolve()))}; exec "$0" "$@"'
     return shlex.join(["env", *settings, "sh", "-c", script, str(PROGRAM), *map(str, arguments)])
-
-
-def has_ended(pid):
-    try:
-        return "State:\tZ" in Path(f"/proc/{pid}/status").read_text()
-    except OSError:
-        return True
 
 
 def test_every_page_a_resize_quitting_and_a_dropped_link(ssh, start):

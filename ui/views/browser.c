@@ -12,14 +12,18 @@ static bool show_folder(Browser *browser, const char *path, const char *selected
     if (!folder)
         return error_set(&browser->error, "%s: cannot list: %s; check the path", path, strerror(errno));
     Listing *listing = listing_open(folder, browser->rules_path, &browser->error);
-    if (!listing) {
+    bool stays = browser->folder && !strcmp(folder, browser->folder);
+    bool needs_previews =
+        browser_column_needs_previews(browser->table.sort_column) || (stays && browser->table.filter.count);
+    if (!listing || (needs_previews && !listing_preview_all(listing))) {
+        listing_close(listing);
         free(folder);
         return false;
     }
     size_t row = 0;
     while (row < listing_count(listing) && !(selected && !strcmp(listing_file(listing, row)->path, selected)))
         row++;
-    if (browser->folder && strcmp(folder, browser->folder) != 0)
+    if (!stays)
         browser->table.filter.count = 0;
     listing_close(browser->listing);
     free(browser->folder);
@@ -134,13 +138,6 @@ static Reply go_back(Browser *browser) {
     return reply_message(NULL);
 }
 
-static void sort_by_next_column(Table *table) {
-    int before = table->sort_column;
-    table_act(table, ACTION_RIGHT, (Key){0});
-    if (table->sort_column == before)
-        table_sort(table, 0);
-}
-
 static Reply act(void *state, Action action, Key key) {
     Browser *browser = state;
     size_t row = table_selected(&browser->table);
@@ -154,12 +151,6 @@ static Reply act(void *state, Action action, Key key) {
         return compare(browser, selected);
     case ACTION_FILTER:
         return (Reply){REPLY_PROMPT, .label = "Filter", .example = "part of a name, format, command or GPU"};
-    case ACTION_SORT:
-        sort_by_next_column(&browser->table);
-        break;
-    case ACTION_REVERSE:
-        table_sort(&browser->table, browser->table.sort_column);
-        break;
     case ACTION_CALLER:
         return go_to_parent(browser);
     case ACTION_REFRESH:
@@ -174,7 +165,9 @@ static Reply act(void *state, Action action, Key key) {
 
 static const char *accept_filter(void *state, Action purpose, const char *text) {
     (void)purpose;
-    table_set_filter(&((Browser *)state)->table, text);
+    Browser *browser = state;
+    if (!*text || listing_preview_all(browser->listing))
+        table_set_filter(&browser->table, text);
     return NULL;
 }
 

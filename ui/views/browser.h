@@ -23,6 +23,7 @@ Browser *browser_new(const char *folder, const char *rules_path, Error *error);
 
 /* MARK_COUNT if the path is not marked. */
 int browser_mark_of(const Browser *browser, const char *path);
+bool browser_column_needs_previews(int column);
 void browser_set_up_table(Browser *browser);
 void browser_place(Browser *browser, Rect area);
 Facts browser_facts(Browser *browser);

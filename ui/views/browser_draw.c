@@ -94,6 +94,14 @@ static bool accepts(void *context, size_t row, const char *filter) {
            (preview->gpu && strcasestr(preview->gpu, filter));
 }
 
+bool browser_column_needs_previews(int column) {
+    return column >= COMMAND;
+}
+
+static bool prepare_sort(void *context, int column) {
+    return !browser_column_needs_previews(column) || listing_preview_all(((Browser *)context)->listing);
+}
+
 void browser_set_up_table(Browser *browser) {
     browser->table = (Table){
         .columns = columns,
@@ -101,6 +109,7 @@ void browser_set_up_table(Browser *browser) {
         .read_cell = read_cell,
         .context = browser,
         .accepts = accepts,
+        .prepare_sort = prepare_sort,
         .sort_column = DATE,
         .when_empty = "No profiles or traces here. Record one: dlperf-tui run COMMAND",
     };

@@ -123,10 +123,8 @@ void dashboard_open(Dashboard *dashboard, const StoredEvent *event, TimeRange ma
     bool covered = dashboard_cover(dashboard, coverage, call, iteration);
     if (covered && !dashboard->root.children.count && coverage == COVER_CALL && iteration.id != NO_ID)
         covered = dashboard_cover(dashboard, COVER_ITERATION, call, iteration);
-    if (!covered)
-        profile_take_interruption(dashboard->profile);
-    if (!covered || (!dashboard->root.children.count && coverage != COVER_MARK))
-        dashboard_cover(dashboard, COVER_PROFILE, call, iteration);
+    if (covered && !dashboard->root.children.count && coverage != COVER_MARK)
+        covered = dashboard_cover(dashboard, COVER_PROFILE, call, iteration);
     if (covered && !dashboard->root.children.count)
         dashboard_cover(dashboard, coverage, call, iteration);
 

@@ -11,7 +11,7 @@ static void *create(Profile *profile, Rect area) {
     *view = (HotspotView){profile, profile_catalog(profile), profile_stacks(profile), .area = area,
                           .layer = NO_ID};
     view->names = memory_new(view->stacks.functions.count, sizeof *view->names);
-    for (uint32_t id = 0; id < view->stacks.functions.count; id++)
+    for (uint32_t id = 0; id < view->stacks.functions.count && !profile_should_stop(profile); id++)
         view->names[id] = profile_string(profile, hotspots_function(view, id)->name);
     view->flame.matches = memory_new(view->stacks.functions.count, sizeof(bool));
     return view;
@@ -38,23 +38,24 @@ static void place(void *state, Rect area) {
     source_place(view);
 }
 
-static void count_samples(HotspotView *view) {
+/* Changes nothing if it is interrupted. */
+static void count_samples(HotspotView *view, SampleScope scope, bool gpu_idle) {
     SampleFocus wanted = ALL_SAMPLES;
-    wanted.gpu_idle = view->gpu_idle;
-    wanted.layer = view->scope == SAMPLES_OF_LAYER ? view->layer : NO_ID;
-    if (view->scope == SAMPLES_OF_MARK) {
+    wanted.gpu_idle = gpu_idle;
+    wanted.layer = scope == SAMPLES_OF_LAYER ? view->layer : NO_ID;
+    if (scope == SAMPLES_OF_MARK) {
         wanted.focus.start = view->mark.start;
         wanted.focus.end = view->mark.end;
     }
-    hotspots_free(&view->hot);
-    view->hot = profile_hotspots(view->profile, &view->stacks, &wanted);
-    /* Part of a scope must not pass for all of it. */
+    Hotspots hot = profile_hotspots(view->profile, &view->stacks, &wanted);
     if (profile_interrupted(view->profile)) {
-        view->scope = SAMPLES_OF_RUN;
-        view->gpu_idle = false;
-        hotspots_free(&view->hot);
-        view->hot = profile_hotspots(view->profile, &view->stacks, &ALL_SAMPLES);
+        hotspots_free(&hot);
+        return;
     }
+    hotspots_free(&view->hot);
+    view->hot = hot;
+    view->scope = scope;
+    view->gpu_idle = gpu_idle;
     view->is_counted = true;
     source_close(view);
     flame_reset(view);
@@ -85,32 +86,28 @@ static void enter(void *state, Position position) {
                                                             : SAMPLES_OF_RUN;
     bool changed =
         scope != view->scope || (scope == SAMPLES_OF_MARK ? mark_moved : scope == SAMPLES_OF_LAYER);
-    view->scope = scope;
     if (changed || !view->is_counted)
-        count_samples(view);
+        count_samples(view, scope, view->gpu_idle);
     /* A layer is often selected by chance, and most are shorter than the time between samples. */
-    if (view->scope == SAMPLES_OF_LAYER && !view->hot.samples) {
-        view->scope = SAMPLES_OF_RUN;
-        count_samples(view);
-    }
+    if (view->scope == SAMPLES_OF_LAYER && !view->hot.samples)
+        count_samples(view, SAMPLES_OF_RUN, view->gpu_idle);
 }
 
 static const char *next_scope(HotspotView *view) {
-    SampleScope before = view->scope;
+    SampleScope next = view->scope;
     do
-        view->scope = (view->scope + 1) % SAMPLE_SCOPE_COUNT;
-    while (!has_scope(view, view->scope));
-    if (view->scope == before)
+        next = (next + 1) % SAMPLE_SCOPE_COUNT;
+    while (!has_scope(view, next));
+    if (next == view->scope)
         return "Mark a range or select a layer in the timeline to see only its samples";
-    count_samples(view);
+    count_samples(view, next, view->gpu_idle);
     return NULL;
 }
 
 static const char *toggle_gpu_idle(HotspotView *view) {
     if (!view->catalog->devices.count)
         return "This profile has no GPU data";
-    view->gpu_idle = !view->gpu_idle;
-    count_samples(view);
+    count_samples(view, view->scope, !view->gpu_idle);
     return NULL;
 }
 

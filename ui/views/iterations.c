@@ -4,6 +4,7 @@
 #include "dlperf/compare.h"
 #include "views/scope_steps.h"
 
+#define SLOWEST_LAP SIZE_MAX
 enum { EXTRA, WHERE, CAUSE, THIS_ONE, MEDIAN_ONE, CALLS, AXIS_WIDTH = 10 };
 
 static const TableColumn columns[] = {
@@ -35,25 +36,38 @@ static void read_cell(void *context, size_t row, int column, TableCell *cell) {
     }
 }
 
-static void select_lap(IterationsView *view, size_t lap) {
-    const Series *series = &view->series;
-    view->selected = lap;
+/* Changes nothing, and returns false, if it is interrupted. */
+static bool explain_lap(IterationsView *view, const Series *series, size_t lap) {
+    Scope iteration, median;
+    if (!profile_scope(view->profile, SCOPE_ITERATION, series->laps.items[lap].id, &iteration) ||
+        !profile_scope(view->profile, SCOPE_ITERATION, series->laps.items[series->median].id, &median))
+        return false;
+    IterationPartArray parts = {0};
+    if (lap != series->median)
+        parts = profile_explain_iteration(view->profile, &iteration, &median);
+    if (profile_interrupted(view->profile)) {
+        array_free(&parts);
+        return false;
+    }
     array_free(&view->parts);
-    view->explained =
-        lap < series->laps.count &&
-        profile_scope(view->profile, SCOPE_ITERATION, series->laps.items[lap].id, &view->iteration) &&
-        profile_scope(view->profile, SCOPE_ITERATION, series->laps.items[series->median].id, &view->median);
-    if (view->explained && lap != series->median)
-        view->parts = profile_explain_iteration(view->profile, &view->iteration, &view->median);
-    view->explained &= !profile_interrupted(view->profile);
+    view->parts = parts;
+    view->selected = lap;
+    view->iteration = iteration;
+    view->median = median;
     view->table.shown = 0;
     table_set_rows(&view->table, view->parts.count);
+    return true;
 }
 
-/* Changes nothing if that process does not run the loop. */
-static bool show_series(IterationsView *view, uint32_t loop, uint32_t process) {
+static void select_lap(IterationsView *view, size_t lap) {
+    explain_lap(view, &view->series, lap);
+}
+
+/* Changes nothing if that process does not run the loop, or if it is interrupted. */
+static bool show_series(IterationsView *view, uint32_t loop, uint32_t process, size_t lap) {
     Series series = profile_series(view->profile, loop, process);
-    if (!series.laps.count) {
+    if (!series.laps.count ||
+        !explain_lap(view, &series, lap == SLOWEST_LAP ? series.slowest : MIN(lap, series.laps.count - 1))) {
         array_free(&series.laps);
         return false;
     }
@@ -69,8 +83,8 @@ static uint32_t process_of(const IterationsView *view, const Scope *iteration) {
 static bool show_loop(IterationsView *view, uint32_t loop) {
     Scope first;
     return profile_scope_beside(view->profile, SCOPE_ITERATION, loop, -1, 0, FORWARD, &first) &&
-           (show_series(view, first.owner, view->series.process) ||
-            show_series(view, first.owner, process_of(view, &first)));
+           (show_series(view, first.owner, view->series.process, SLOWEST_LAP) ||
+            show_series(view, first.owner, process_of(view, &first), SLOWEST_LAP));
 }
 
 static void *create(Profile *profile, Rect area) {
@@ -107,12 +121,11 @@ static void enter(void *state, Position position) {
     bool has_own = event && (profile_label(view->profile, event->label)->flags & FLAG_ITERATION
                                  ? profile_scope(view->profile, SCOPE_ITERATION, event->iteration, &own)
                                  : main_iteration(view->profile, event->iteration, &own));
-    if (has_own && own.id != view->entered_on && show_series(view, own.owner, process_of(view, &own))) {
+    if (has_own && own.id != view->entered_on &&
+        show_series(view, own.owner, process_of(view, &own), (size_t)own.number - 1))
         view->entered_on = own.id;
-        select_lap(view, MIN((size_t)own.number - 1, view->series.laps.count - 1));
-    } else if (!view->series.laps.count && show_loop(view, view->series.loop)) {
-        select_lap(view, view->series.slowest);
-    }
+    else if (!view->series.laps.count)
+        show_loop(view, view->series.loop);
 }
 
 /* The nearest in length that is shorter, or longer. Ties go by order. */
@@ -134,19 +147,14 @@ static Reply next_series(IterationsView *view, bool of_loops) {
     uint32_t from = of_loops ? view->series.loop : view->series.process;
     for (uint32_t step = 1; step < count; step++) {
         uint32_t next = (from + step) % count;
-        if (of_loops ? show_loop(view, next) : show_series(view, view->series.loop, next)) {
-            select_lap(view,
-                       of_loops ? view->series.slowest : MIN(view->selected, view->series.laps.count - 1));
+        if (of_loops ? show_loop(view, next) : show_series(view, view->series.loop, next, view->selected))
             return reply_message(NULL);
-        }
     }
     return reply_message(of_loops ? "There is no other loop" : "No other process runs this loop");
 }
 
 static Reply show_in_timeline(const IterationsView *view, bool whole) {
     size_t row = table_selected(&view->table);
-    if (!view->explained)
-        return reply_message("Nothing is selected");
     if (whole || row == NO_ROW)
         return (Reply){REPLY_SHOW_RANGE, .range = {view->iteration.start, view->iteration.end}};
     const IterationPart *part = &view->parts.items[row];

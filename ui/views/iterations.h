@@ -11,7 +11,6 @@ typedef struct {
     Series series;
     size_t selected;     /* among the laps */
     uint32_t entered_on; /* the timeline's iteration when this was last opened */
-    bool explained;
     Scope iteration, median;
     IterationPartArray parts;
     Table table;

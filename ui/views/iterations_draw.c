@@ -90,7 +90,7 @@ static void draw_verdict(const IterationsView *view, Pen pen) {
                format_time_change((double)(lap->ns - median->ns)).text);
     pen_printf(&pen, ROLE_TEXT, " on the median one (%s)", format_count(median->number).text);
     int64_t gpu = view->iteration.measure.gpu_ns - view->median.measure.gpu_ns;
-    if (view->explained && view->iteration.measure.operations)
+    if (view->iteration.measure.operations)
         pen_printf(&pen, ROLE_DIM, " · GPU %s", format_time_change((double)gpu).text);
 }
 
@@ -99,10 +99,8 @@ void iterations_draw(IterationsView *view, Canvas *canvas) {
     Pen pen = {canvas, area.x + 1, area.y, area.x + area.width - 1};
     if (!view->series.laps.count) {
         const char *text =
-            view->series.loop != NO_ID
-                ? "Cancelled."
-                : "No loop: nothing in this profile repeats. To mark one, put ranges named iteration "
-                  "inside a range named loop:NAME.";
+            "No loop: nothing in this profile repeats. To mark one, put ranges named iteration "
+            "inside a range named loop:NAME.";
         for (int y = area.y + 1; *text; y++)
             text = canvas_text_line(canvas, area.x + 2, y, area.width - 4, text,
                                     theme_text(&canvas->theme, ROLE_DIM));
@@ -112,8 +110,7 @@ void iterations_draw(IterationsView *view, Canvas *canvas) {
     draw_strip(view, canvas);
     pen.y = view->table.area.y - 1;
     draw_verdict(view, pen);
-    view->table.when_empty = !view->explained                        ? "Cancelled"
-                             : view->series.laps.count == 1          ? "There is no other to compare it with"
+    view->table.when_empty = view->series.laps.count == 1            ? "There is no other to compare it with"
                              : view->selected == view->series.median ? "Select another to see what differs"
                                                                      : "Nothing differs";
     table_draw(&view->table, canvas, view->table.area);

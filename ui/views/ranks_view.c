@@ -24,7 +24,6 @@ static const TableColumn columns[COLUMN_COUNT] = {
 typedef struct {
     Profile *profile;
     RankTotals ranks;
-    bool loaded;
     Table table;
     Rect area, table_area;
 } RanksView;
@@ -59,7 +58,8 @@ static void read_cell(void *context, size_t row, int column, TableCell *cell) {
 
 static void *create(Profile *profile, Rect area) {
     RanksView *view = memory_new(1, sizeof *view);
-    *view = (RanksView){.profile = profile, .area = area};
+    *view =
+        (RanksView){.profile = profile, .ranks = profile_rank_totals(profile, &WHOLE_PROFILE), .area = area};
     view->table =
         (Table){.columns = columns,
                 .column_count = COLUMN_COUNT,
@@ -67,6 +67,7 @@ static void *create(Profile *profile, Rect area) {
                 .context = view,
                 .sort_column = UNSORTED,
                 .when_empty = "No process here has a rank. To merge ranks: dlperf-tui import RANK0 RANK1"};
+    table_set_rows(&view->table, view->ranks.count);
     return view;
 }
 
@@ -90,14 +91,6 @@ static void place(void *state, Rect area) {
 
 static void enter(void *state, Position position) {
     RanksView *view = state;
-    if (!view->loaded) {
-        array_free(&view->ranks);
-        view->ranks = profile_rank_totals(view->profile, &WHOLE_PROFILE);
-        view->loaded = !profile_interrupted(view->profile);
-        view->ranks.count = view->loaded ? view->ranks.count : 0;
-        table_set_rows(&view->table, view->ranks.count);
-        place(view, view->area);
-    }
     array_each (rank, &view->ranks)
         if (position.selection &&
             catalog_lane_process(profile_catalog(view->profile), position.selection->lane)->rank ==

@@ -1,14 +1,22 @@
 #include "views/statistics.h"
 
-static TimeRange range_of(const StatisticsView *view) {
-    return view->in_mark ? view->mark : (TimeRange){0, LONGEST_PROFILE_NS};
+static TimeRange range_of(const StatisticsView *view, bool in_mark) {
+    return in_mark ? view->mark : (TimeRange){0, LONGEST_PROFILE_NS};
 }
 
-static void load(StatisticsView *view) {
+/* Changes nothing if it is interrupted. */
+static void load(StatisticsView *view, StatisticGroup group, bool in_mark) {
+    TimeRange range = range_of(view, in_mark);
+    StatisticArray rows = profile_statistics(view->profile, group, range.start, range.end);
+    if (profile_interrupted(view->profile)) {
+        array_free(&rows);
+        return;
+    }
     array_free(&view->rows);
-    view->rows = profile_statistics(view->profile, view->group, range_of(view).start, range_of(view).end);
-    view->loaded = !profile_interrupted(view->profile);
-    view->rows.count = view->loaded ? view->rows.count : 0;
+    view->rows = rows;
+    view->group = group;
+    view->in_mark = in_mark;
+    view->loaded = true;
     view->listing = false;
     statistics_show_rows(view);
 }
@@ -48,22 +56,21 @@ static void enter(void *state, Position position) {
     if (view->loaded && mark.start == view->mark.start && mark.end == view->mark.end)
         return;
     view->mark = mark;
-    view->in_mark = mark.end > mark.start;
-    load(view);
+    load(view, view->group, mark.end > mark.start);
 }
 
 static void show_group(StatisticsView *view, int group) {
-    view->group = (group + GROUP_COUNT) % GROUP_COUNT;
-    load(view);
+    load(view, (group + GROUP_COUNT) % GROUP_COUNT, view->in_mark);
 }
 
 static Reply list_instances(StatisticsView *view) {
     const Statistic *row = statistics_selected(view);
     if (row->calls == 1)
         return (Reply){REPLY_SHOW_EVENT, .place = row->longest};
+    TimeRange range = range_of(view, view->in_mark);
     array_free(&view->instances);
     view->instances = profile_instances(view->profile, &view->rows, (size_t)(row - view->rows.items),
-                                        range_of(view).start, range_of(view).end);
+                                        range.start, range.end);
     if (!profile_interrupted(view->profile))
         statistics_show_instances(view);
     return reply_message(NULL);
@@ -117,8 +124,7 @@ static Reply act(void *state, Action action, Key key) {
     } else if (action == ACTION_WHOLE_RUN) {
         if (view->mark.end <= view->mark.start)
             return reply_message("This is the whole run. For a part, mark it in the timeline with m");
-        view->in_mark = !view->in_mark;
-        load(view);
+        load(view, view->group, !view->in_mark);
     } else if (action == ACTION_FILTER) {
         return (Reply){REPLY_PROMPT, .label = "Filter", .example = "part of a name"};
     } else if (view->listing) {

@@ -118,8 +118,7 @@ void statistics_show_rows(StatisticsView *view) {
     table->columns = view->columns;
     table->read_cell = read_cell;
     table->context = view;
-    table->when_empty =
-        view->loaded ? none[view->group] : "Cancelled. 0 shows the whole run, which is instant";
+    table->when_empty = none[view->group];
     table->arranged_by_owner = view->group == GROUP_TREE;
     table->shown = 0;
 
@@ -144,14 +143,15 @@ static void read_instance(void *context, size_t row, int column, TableCell *cell
     Scope iteration;
     /* Sorting starts from the largest value, and these are best read from the first. */
     cell->value = -(int64_t)row;
-    if (column == INSTANCE_NUMBER) {
+    if (cell->is_for_sorting && column != INSTANCE_PLACE) {
+        cell->value = column == INSTANCE_TIME || column == INSTANCE_RATIO ? instance->ns : cell->value;
+    } else if (column == INSTANCE_NUMBER) {
         buffer_append_string(&cell->text, format_count((int64_t)row + 1).text);
     } else if (column == INSTANCE_START) {
         buffer_append_string(&cell->text, format_time(instance->place.start, 1000).text);
     } else if (column == INSTANCE_TIME) {
         cell_set_duration(cell, instance->ns);
     } else if (column == INSTANCE_RATIO) {
-        cell->value = instance->ns;
         if (median)
             buffer_printf(&cell->text, "%.2f×", ratio_of(instance->ns, median));
     } else if (column == INSTANCE_ITERATION) {

@@ -170,8 +170,7 @@ static const char *move_along(Timeline *timeline, StoredEvent from, Direction di
     const Line *line = &timeline->rows.lines.items[timeline->cursor];
     if (line->counter != NO_ID || !line->group->rows.count)
         return "A counter has no events to select";
-    if (!line->lane_count) /* an open heading: go on in its first row */
-        line = &timeline->rows.lines.items[++timeline->cursor];
+    line += !line->lane_count; /* an open heading: go on in its first row */
     SearchTerms terms = {{&timeline->filter}, line->first_lane, line->lane_count};
     return select_next(timeline, &terms, from, direction) ? NULL : "No more in this row";
 }
@@ -240,7 +239,7 @@ static void click(Timeline *timeline, Key key) {
                      time / viewport->cell_ns - viewport->columns / 2 - viewport->first_cell);
     } else if (y >= 0 && y < timeline->lanes_area.height && line < timeline->rows.lines.count) {
         if (key.x < GUTTER_WIDTH)
-            line = rows_toggle(&timeline->rows, line);
+            timeline->cursor = line = rows_toggle(&timeline->rows, line);
         int64_t time = key.x < GUTTER_WIDTH ? visible_anchor(timeline)
                                             : viewport_time(viewport, column) + viewport->cell_ns / 2;
         timeline_select_near(timeline, line, time,

@@ -80,6 +80,8 @@ static void draw_lines(Timeline *timeline, Canvas *canvas, bool thrifty) {
         const Line *line = &timeline->rows.lines.items[i];
         int y = area.y + (int)(i - timeline->top);
         bool at_cursor = i == timeline->cursor;
+        profile_set_progress(timeline->profile,
+                             ratio_of(y - area.y, MIN(area.height, (int64_t)timeline->rows.lines.count)));
         if (line->counter != NO_ID) {
             draw_gutter(canvas, y, " ", timeline_counter_title(timeline, line->counter),
                         at_cursor ? ROLE_ACCENT : ROLE_TEXT);
@@ -95,6 +97,7 @@ static void draw_lines(Timeline *timeline, Canvas *canvas, bool thrifty) {
         if (line->lane_count)
             timeline_draw_lanes(timeline, canvas, line, y, thrifty);
     }
+    profile_set_progress(timeline->profile, 0);
 }
 
 static void draw_divider(const Timeline *timeline, Canvas *canvas) {

@@ -113,6 +113,8 @@ static void draw_overview(Timeline *timeline, Canvas *canvas) {
     }
     canvas_put(canvas, GUTTER_WIDTH + first - 1, y, '[', theme_text(theme, ROLE_STRONG));
     canvas_put(canvas, GUTTER_WIDTH + last + 1, y, ']', theme_text(theme, ROLE_STRONG));
+    if (profile_interrupted(timeline->profile))
+        timeline->overview.count = 0;
 }
 
 /* The least of 1, 2, 5, 10, 20... that is `least` or more. */

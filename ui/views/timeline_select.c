@@ -32,12 +32,9 @@ static int64_t distance(const StoredEvent *event, int64_t time) {
 
 void timeline_select_near(Timeline *timeline, size_t line_index, int64_t time, TimeRange reach) {
     const Line *line = &timeline->rows.lines.items[line_index];
-    timeline->cursor = line_index;
-    timeline->has_selection = false;
-    timeline->work = (GpuWork){0};
-    timeline->anchor = time;
     Filter *filter = filter_is_set(&timeline->filter) ? &timeline->filter : NULL;
     int64_t nearest = INT64_MAX;
+    StoredEvent best = {0};
     /* Deeper lanes are drawn on top, so they win a tie. */
     for (uint32_t lane = line->first_lane;
          lane < line->first_lane + MIN(line->lane_count, MOST_LANES_IN_A_LINE); lane++) {
@@ -50,10 +47,18 @@ void timeline_select_near(Timeline *timeline, size_t line_index, int64_t time, T
             if (found && event.start <= reach.end && event.end >= reach.start &&
                 distance(&event, time) <= nearest) {
                 nearest = distance(&event, time);
-                adopt_selection(timeline, &event);
+                best = event;
             }
         }
     }
+    if (profile_interrupted(timeline->profile))
+        return;
+    timeline->cursor = line_index;
+    timeline->has_selection = false;
+    timeline->work = (GpuWork){0};
+    timeline->anchor = time;
+    if (nearest < INT64_MAX)
+        adopt_selection(timeline, &best);
 }
 
 bool timeline_launched(const Timeline *timeline, const StoredEvent *operation) {

@@ -49,6 +49,7 @@ static void sort_rows(Table *table, TableCell *cell) {
     ARRAY(SortKey) keys = {0};
     Arena texts = {0};
     bool numeric = table->columns[table->sort_column].numeric;
+    cell->is_for_sorting = true;
     array_each (row, &table->order) {
         read_cell(table, *row, table->sort_column, cell);
         const char *text = numeric ? NULL : arena_copy(&texts, buffer_text(&cell->text), cell->text.count);
@@ -103,7 +104,7 @@ bool table_select(Table *table, size_t row) {
 }
 
 void table_sort(Table *table, int column) {
-    if (table->fixed_order)
+    if (table->fixed_order || (table->prepare_sort && !table->prepare_sort(table->context, column)))
         return;
     table->reversed = column == table->sort_column && !table->reversed;
     table->sort_column = column;
@@ -156,23 +157,18 @@ void table_place(Table *table, Rect area) {
         table->top = table->position + 1 - page;
 }
 
-static void sort_by_neighbour(Table *table, int step) {
+/* False if no column is shown on that side. */
+static bool sort_by_neighbour(Table *table, int step) {
     int widths[MOST_TABLE_COLUMNS] = {0};
     lay_out(table, widths);
     for (int column = table->sort_column + step; column >= 0 && column < table->column_count;
          column += step) {
         if (widths[column]) {
             table_sort(table, column);
-            return;
+            return true;
         }
     }
-}
-
-static void sort_by_next(Table *table) {
-    int before = table->sort_column;
-    sort_by_neighbour(table, 1);
-    if (table->sort_column == before)
-        table_sort(table, 0);
+    return false;
 }
 
 static bool click(Table *table, Key key) {
@@ -216,7 +212,8 @@ bool table_act(Table *table, Action action, Key key) {
         sort_by_neighbour(table, action == ACTION_LEFT ? -1 : 1);
         return !table->fixed_order;
     case ACTION_SORT:
-        sort_by_next(table);
+        if (!sort_by_neighbour(table, 1))
+            table_sort(table, 0);
         return !table->fixed_order;
     case ACTION_REVERSE:
         if (table->sort_column != UNSORTED)

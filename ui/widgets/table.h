@@ -21,6 +21,7 @@ typedef struct {
     Buffer text;
     int64_t value; /* what a numeric column sorts by */
     Role role;
+    bool is_for_sorting; /* a numeric column may then leave out text that is costly */
 } TableCell;
 
 /* Rows are always the owner's numbers, from 0, whatever order they are shown in. */
@@ -36,6 +37,7 @@ typedef struct {
     int sort_column;                                                /* UNSORTED keeps the owner's order */
     bool fixed_order;                                               /* the user cannot sort */
     const char *when_empty;
+    bool (*prepare_sort)(void *context, int column); /* may be NULL; false keeps the present order */
     bool arranged_by_owner; /* as a tree is: the table only keeps the sort column and the filter */
 
     size_t row_count;
