@@ -98,8 +98,6 @@ static int32_t rank_from(const char *const *variables) {
 
 static SpoolProcess *create(void) {
     static const char *const ranks[] = {SPOOL_RANK_VARIABLES, NULL};
-    static const char *const local_ranks[] = {"LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                                              "SLURM_LOCALID", NULL};
     SpoolHeader header = {.version = SPOOL_VERSION, .pid = (uint32_t)getpid()};
     header.start_ns = now_ns();
     header.wall_ns = read_clock(CLOCK_REALTIME);
@@ -112,7 +110,6 @@ static SpoolProcess *create(void) {
     if (!created)
         return NULL;
     created->rank = rank_from(ranks);
-    created->local_rank = rank_from(local_ranks);
     snprintf(created->name, sizeof created->name, "%s", program_invocation_short_name);
     created->window_start = created->window_end = SPOOL_NEVER;
     window_note_in(created);

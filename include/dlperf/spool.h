@@ -94,7 +94,7 @@ static inline int spool_early_memory_fits(const SpoolPlan *plan, uint64_t bytes)
 /* Stays mapped, so that a failure can be noted when no chunk can be had. */
 typedef struct {
     SpoolHeader header;
-    int32_t rank, local_rank;
+    int32_t rank, reserved;
     int32_t stop_errno; /* why collection stopped early, or 0 */
     uint32_t unused;
     uint64_t lost_events;

@@ -57,6 +57,10 @@ static inline const Label *analysis_label(const Analysis *analysis, size_t event
     return pool_get(&analysis->labels, analysis->links[event].label);
 }
 
+static inline int64_t event_duration(const Analysis *analysis, uint32_t event) {
+    return analysis_event(analysis, event)->end - analysis_event(analysis, event)->start;
+}
+
 static inline const Track *analysis_track(const Analysis *analysis, size_t event) {
     return &analysis->trace->tracks.items[analysis_event(analysis, event)->track];
 }

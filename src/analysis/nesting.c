@@ -7,16 +7,12 @@ typedef struct {
     int64_t covered_until; /* by its children so far */
 } OpenRange;
 
-static int64_t duration_of(const Analysis *analysis, uint32_t event) {
-    return analysis_event(analysis, event)->end - analysis_event(analysis, event)->start;
-}
-
 static void adopt(Analysis *analysis, OpenRange *parent, uint32_t child) {
     const Event *event = analysis_event(analysis, child);
     Links *links = &analysis->links[parent->event];
     links->children_ns += overlap(event->start, event->end, parent->covered_until, event->end);
     parent->covered_until = MAX(parent->covered_until, event->end);
-    if (links->callee == NO_ID || duration_of(analysis, child) > duration_of(analysis, links->callee))
+    if (links->callee == NO_ID || event_duration(analysis, child) > event_duration(analysis, links->callee))
         links->callee = child;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/pending_file.h"
 #include "base/progress.h"
+#include "base/sqlite_header.h"
 #include "base/sqlite_open.h"
 #include "base/system.h"
 #include "import/input_file.h"
@@ -12,19 +13,9 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Offsets in SQLite's file header. */
-enum { PAGE_SIZE_AT = 16, JOURNAL_KIND_AT = 18, PAGE_COUNT_AT = 28, HEADER_SIZE = 100 };
-
 bool is_database(const Input *input) {
-    static const char magic[] = "SQLite format 3";
-    return input->window.count >= HEADER_SIZE && !memcmp(input->window.items, magic, sizeof magic);
-}
-
-static uint64_t header_field(const Input *input, int offset, int size) {
-    uint64_t value = 0;
-    for (int i = 0; i < size; i++)
-        value = value << 8 | (uint8_t)input->window.items[offset + i];
-    return value;
+    return input->window.count >= SQLITE_HEADER_SIZE &&
+           !memcmp(input->window.items, SQLITE_MAGIC, sizeof SQLITE_MAGIC);
 }
 
 static bool open_uri(Database *database, const char *path, const char *parameters) {
@@ -61,7 +52,7 @@ static bool open_copy(Database *database, Input *input, uint64_t page_size, uint
     atexit(remove_copy_name); /* opening can run out of memory */
     bool ok = named_copy && open_uri(database, path, "?nolock=1");
     remove_copy_name();
-    memset(input->window.items + JOURNAL_KIND_AT, 1, 2); /* a write-ahead log would need the name */
+    memset(input->window.items + SQLITE_JOURNAL_KIND_AT, 1, 2); /* a write-ahead log would need the name */
     ok = ok && input_copy_to(input, descriptor);
     *size = input->window_offset + input->window.count;
     ok = ok && !ftruncate(descriptor, (off_t)(*size - *size % page_size));
@@ -80,9 +71,10 @@ bool database_peek(Database *database, const char *path) {
 
 bool database_open(Database *database, Input *input, Error *error) {
     *database = (Database){0};
-    uint64_t page_size = header_field(input, PAGE_SIZE_AT, 2), size = input->file_size;
+    uint64_t page_size = sqlite_header_field(input->window.items, SQLITE_PAGE_SIZE_AT, 2),
+             size = input->file_size;
     page_size = page_size <= 1 ? 65536 : page_size;
-    uint64_t whole_size = page_size * header_field(input, PAGE_COUNT_AT, 4);
+    uint64_t whole_size = page_size * sqlite_header_field(input->window.items, SQLITE_PAGE_COUNT_AT, 4);
     if (input_is_plain_file(input) && size % page_size == 0) {
         if (!database_peek(database, input->path))
             return error_set(error, "%s: cannot open: %s; check the path", input->path,

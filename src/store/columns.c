@@ -7,7 +7,7 @@ void table_append_columns(const Table *table, Buffer *sql) {
         buffer_printf(sql, "%s%s", i ? "," : "", table->columns[i].name);
 }
 
-void bind_optional_id(sqlite3_stmt *statement, int parameter, uint32_t id) {
+static void bind_optional_id(sqlite3_stmt *statement, int parameter, uint32_t id) {
     if (id == NO_ID)
         sqlite3_bind_null(statement, parameter);
     else

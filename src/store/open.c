@@ -1,4 +1,5 @@
 /* Opening a profile: checks its header, and loads its catalog. */
+#include "base/sqlite_header.h"
 #include "store/reader.h"
 
 #include <errno.h>
@@ -6,18 +7,14 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* Offsets in SQLite's file header. */
-enum { HEADER_SIZE = 100, PAGE_SIZE_AT = 16, PAGE_COUNT_AT = 28, VERSION_AT = 60, APPLICATION_AT = 68 };
-
 typedef struct {
-    uint8_t bytes[HEADER_SIZE];
+    uint8_t bytes[SQLITE_HEADER_SIZE];
     int64_t file_size;
     bool is_sqlite;
 } Header;
 
 /* Only regular files are read: a pipe would lose the bytes. */
 static bool read_header(const char *path, Header *header) {
-    static const char magic[] = "SQLite format 3";
     *header = (Header){0};
     struct stat status;
     if (stat(path, &status))
@@ -26,41 +23,38 @@ static bool read_header(const char *path, Header *header) {
     FILE *file = S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
     if (!file)
         return false;
-    size_t length = fread(header->bytes, 1, HEADER_SIZE, file);
+    size_t length = fread(header->bytes, 1, SQLITE_HEADER_SIZE, file);
     fclose(file);
     header->file_size = status.st_size;
-    header->is_sqlite = length && !memcmp(header->bytes, magic, MIN(length, sizeof magic));
+    header->is_sqlite = length && !memcmp(header->bytes, SQLITE_MAGIC, MIN(length, sizeof SQLITE_MAGIC));
     return true;
-}
-
-static int64_t big_endian(const Header *header, int offset, int size) {
-    int64_t value = 0;
-    for (int i = 0; i < size; i++)
-        value = value << 8 | header->bytes[offset + i];
-    return value;
 }
 
 bool store_recognises(const char *path) {
     Header header;
     return read_header(path, &header) && header.is_sqlite &&
-           (header.file_size < HEADER_SIZE || big_endian(&header, APPLICATION_AT, 4) == STORE_APPLICATION_ID);
+           (header.file_size < SQLITE_HEADER_SIZE ||
+            sqlite_header_field(header.bytes, SQLITE_APPLICATION_AT, 4) == STORE_APPLICATION_ID);
 }
 
 static bool check_header(const char *path, Error *error) {
     Header header;
     if (!read_header(path, &header))
         return error_set(error, "%s: cannot open: %s; check the path", path, strerror(errno));
-    if (header.file_size >= HEADER_SIZE && big_endian(&header, APPLICATION_AT, 4) != STORE_APPLICATION_ID)
+    if (header.file_size >= SQLITE_HEADER_SIZE &&
+        sqlite_header_field(header.bytes, SQLITE_APPLICATION_AT, 4) != STORE_APPLICATION_ID)
         return error_set(error, "%s: not a dlperf-tui profile; give a .dlperf file", path);
-    int64_t version = big_endian(&header, VERSION_AT, 4), page_size = big_endian(&header, PAGE_SIZE_AT, 2);
+    int64_t version = sqlite_header_field(header.bytes, SQLITE_USER_VERSION_AT, 4),
+            page_size = sqlite_header_field(header.bytes, SQLITE_PAGE_SIZE_AT, 2);
     if (version > STORE_FORMAT_VERSION)
         return error_set(error,
                          "%s: written by a newer dlperf-tui (format %lld; this one reads up to %d); upgrade "
                          "to open it",
                          path, (long long)version, STORE_FORMAT_VERSION);
     /* SQLite itself does not notice a cut inside the last page. */
-    int64_t whole_size = (page_size == 1 ? 65536 : page_size) * big_endian(&header, PAGE_COUNT_AT, 4);
-    if (header.file_size < MAX(whole_size, HEADER_SIZE))
+    int64_t whole_size =
+        (page_size == 1 ? 65536 : page_size) * sqlite_header_field(header.bytes, SQLITE_PAGE_COUNT_AT, 4);
+    if (header.file_size < MAX(whole_size, SQLITE_HEADER_SIZE))
         return error_set(error, "%s: byte %lld: the profile is truncated; copy or record it again", path,
                          (long long)header.file_size);
     return true;

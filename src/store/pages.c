@@ -1,5 +1,7 @@
 #include "store/pages.h"
 
+#include "base/sqlite_header.h"
+
 #include <assert.h>
 #include <endian.h>
 #include <errno.h>
@@ -13,8 +15,6 @@ enum {
     LEAF_TYPE = 10,
     LEAF_HEADER = 8,
     CHILD_SIZE = 4,                              /* an interior page has one in its header and each cell */
-    PAGE_COUNT_OFFSET = 28,                      /* in the file's header */
-    RESERVED_OFFSET = 20,                        /* how many bytes at the end of each page are not ours */
     LOCK_PAGE = (1 << 30) / STORE_PAGE_SIZE + 1, /* which SQLite leaves unused */
     LONGEST_ROW =
         5 + MOST_PAGE_COLUMNS * 9 + LONGEST_PAGE_BLOB, /* a cell of up to 1,002 bytes never overflows */
@@ -168,7 +168,7 @@ PageWriter *pages_open(const char *path, uint32_t root) {
     uint8_t reserved = 0;
     pages->descriptor = open(path, O_RDWR | O_CLOEXEC);
     if (pages->descriptor < 0 || fstat(pages->descriptor, &status) ||
-        pread(pages->descriptor, &reserved, 1, RESERVED_OFFSET) < 0)
+        pread(pages->descriptor, &reserved, 1, SQLITE_RESERVED_AT) < 0)
         pages->failure = errno;
     pages->root = root;
     pages->written = (uint32_t)(status.st_size / STORE_PAGE_SIZE);
@@ -189,7 +189,7 @@ int pages_finish(PageWriter *pages) {
     flush(pages);
     uint8_t count[4];
     put_32(count, pages->written);
-    write_at(pages, count, sizeof count, PAGE_COUNT_OFFSET);
+    write_at(pages, count, sizeof count, SQLITE_PAGE_COUNT_AT);
     int failure = pages->failure;
     if (pages->descriptor >= 0 && close(pages->descriptor) && !failure)
         failure = errno;

@@ -4,15 +4,6 @@
 
 #include "trace/trace.h"
 
-#include <stddef.h>
-
-#define NAMED(name, Row, field, type, limit) \
-    { name, offsetof(Row, field), COLUMN_##type, limit }
-#define LIMITED(Row, field, type, limit) NAMED(#field, Row, field, type, limit)
-#define FIELD(Row, field, type) LIMITED(Row, field, type, 0)
-#define TABLE(name, Row, columns) \
-    { name, sizeof(Row), columns, LENGTH(columns) }
-
 #define PART(Row, measure, field) NAMED(#field, Row, measure.field, AMOUNT, 0)
 #define MEASURE(Row, measure) \
     PART(Row, measure, cpu_ns), PART(Row, measure, latency_ns), PART(Row, measure, queued_ns), \

@@ -6,6 +6,7 @@
 #include "dlperf/query.h"
 
 #include <sqlite3.h>
+#include <stddef.h>
 
 typedef enum {
     COLUMN_U32,
@@ -33,6 +34,13 @@ typedef struct {
     size_t column_count;
 } Table;
 
+#define NAMED(name, Row, field, type, limit) \
+    { name, offsetof(Row, field), COLUMN_##type, limit }
+#define LIMITED(Row, field, type, limit) NAMED(#field, Row, field, type, limit)
+#define FIELD(Row, field, type) LIMITED(Row, field, type, 0)
+#define TABLE(name, Row, columns) \
+    { name, sizeof(Row), columns, LENGTH(columns) }
+
 extern const Table run_table, outline_table, anomaly_table, process_table, device_table, track_table,
     counter_table, lane_table, network_table, loop_table, label_table, detail_table, layer_table,
     scope_tables[SCOPE_KIND_COUNT], device_total_table, name_total_table, statistic_table, layer_total_table,
@@ -50,7 +58,6 @@ void table_bind(const Table *table, sqlite3_stmt *statement, const void *row);
 /* Reads result columns 0 onwards. False if a value is out of range. */
 bool table_read(const Table *table, sqlite3_stmt *statement, const Catalog *catalog, void *row);
 
-void bind_optional_id(sqlite3_stmt *statement, int parameter, uint32_t id);
 uint32_t column_optional_id(sqlite3_stmt *statement, int column);
 ByteReader column_bytes(sqlite3_stmt *statement, int column);
 /* Opens a file by its plain path, which SQLite would otherwise read as a URI if it began with "file:". */

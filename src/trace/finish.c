@@ -103,7 +103,7 @@ static int by_counter_and_time(const void *left, const void *right) {
     const Sample *a = left, *b = right;
     if (a->counter != b->counter)
         return COMPARE(a->counter, b->counter);
-    return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->order, b->order);
+    return COMPARE(a->time, b->time);
 }
 
 /* Samples from outside the events' time move to its edges, so that none of the peak is lost. */

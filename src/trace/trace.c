@@ -87,8 +87,7 @@ uint32_t trace_named_counter(Trace *trace, CounterKind kind, uint32_t device, St
 }
 
 void trace_sample(Trace *trace, uint32_t counter, int64_t time, int64_t value) {
-    uint32_t order = (uint32_t)trace->samples.count;
-    array_push(&trace->samples, (Sample){time, CLAMP(value, 0, INT64_MAX / 16), counter, order});
+    array_push(&trace->samples, (Sample){time, CLAMP(value, 0, INT64_MAX / 16), counter});
 }
 
 void trace_add(Trace *trace, Event event) {

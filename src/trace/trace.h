@@ -30,7 +30,7 @@ static inline void event_set_sequence(Event *event, int64_t number, int64_t forw
 
 typedef struct {
     int64_t time, value;
-    uint32_t counter, order;
+    uint32_t counter;
 } Sample;
 
 /* A range that was open while a CUDA graph's node was captured. Interned by its bytes. */

@@ -35,7 +35,7 @@ static bool has_loader_ranges(const Judge *judge) {
 static const char *const no_loader_ranges =
     "no range is named as data loading; add your loader's under data_loading in rules.yaml";
 
-/* Lost records look like idle time. */
+/* Records lost in the middle look like idle time. Those missing at the end, or of a whole process, do not. */
 static bool lost_gpu_records(const Trace *trace) {
     array_each (anomaly, &trace->anomalies)
         if (!strcmp(trace_text(trace, anomaly->kind), "dropped-record") ||

@@ -24,10 +24,6 @@ static inline int64_t limit_us(const Inquiry *inquiry, Limit limit) {
     return inquiry->rules->limits[limit] * 1000;
 }
 
-static inline int64_t event_duration(const Analysis *analysis, uint32_t event) {
-    return analysis_event(analysis, event)->end - analysis_event(analysis, event)->start;
-}
-
 /* Its index. */
 static inline uint32_t largest_of(const int64_t *values, size_t count) {
     uint32_t largest = 0;
