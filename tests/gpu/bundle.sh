@@ -8,7 +8,7 @@ nvcc=$(command -v nvcc || echo "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc")
 rm -rf "$bundle"
 mkdir -p "$bundle"/{collectors,lib}
 cp tests/gpu/{check,*.py} "$build"/dlperf-tui "$build"/tests/doubles/libraw-buffers.so "$bundle"
-cp "$build"/collectors/*.so "$bundle/collectors"
+cp -rL "$build"/collectors/{*.so,python} "$bundle/collectors"
 [[ ! -f $build/examples/vae-cudnn ]] || cp "$build/examples/vae-cudnn" "$bundle"
 
 # The runtime is linked statically, and the PTX is compiled by the driver of whichever GPU runs it.

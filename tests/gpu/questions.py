@@ -147,7 +147,7 @@ def kernels_agree_with_torch_profiler(rig: Rig) -> str:
 
 
 def pytorch_has_one_cupti_and_library_layers(rig: Rig) -> str:
-    profile = rig.profile("torch-shapes", rig.torch("steps"), "--shapes")
+    profile = rig.profile("torch-shapes", rig.torch("steps"), "--shapes", "--no-python")
     rates = {
         row["name"]: row["flops_per_second"] for row in profile.report["layers"] if row["source"] == "library"
     }
@@ -159,10 +159,16 @@ def pytorch_has_one_cupti_and_library_layers(rig: Rig) -> str:
 
 
 def libraries_name_layers_by_default(rig: Rig) -> str:
-    layers = rig.profile("torch-library-ranges", rig.torch("steps")).report["layers"]
+    layers = rig.profile("torch-library-ranges", rig.torch("steps"), "--no-python").report["layers"]
     names = sorted({row["name"] for row in layers if row["source"] == "library" and row["gpu_ns"]})
     both = all(any(name.startswith(prefix) for name in names) for prefix in ("cudnn", "cublas"))
     return expect(both, f"with GPU time: {names}")
+
+
+def the_hook_credits_kernels_to_modules(rig: Rig) -> str:
+    layers = rig.profile("torch-modules", rig.torch("steps")).report["layers"]
+    types = sorted(row["type"] for row in layers if row["source"] == "module" and row["gpu_ns"])
+    return expect(types == ["Conv2d"] * 4 + ["Linear"] + ["ReLU"] * 4, f"modules with GPU time: {types}")
 
 
 def pytorch_graphs_keep_their_layers(rig: Rig) -> str:
@@ -198,6 +204,7 @@ def pytorch_overhead(rig: Rig) -> str:
     costs = {
         "alone": figures_in(rig.run(command))["ns"],
         "without library ranges": rig.profile("torch-cost", command, env=NO_LIBRARY_RANGES).own["ns"],
+        "without the hook": rig.profile("torch-cost", command, "--no-python").own["ns"],
         "recorded": rig.profile("torch-cost", command).own["ns"],
         "with --shapes": rig.profile("torch-cost", command, "--shapes").own["ns"],
     }
@@ -232,6 +239,7 @@ QUESTIONS: list[Callable[[Rig], str]] = [
     kernels_agree_with_torch_profiler,
     pytorch_has_one_cupti_and_library_layers,
     libraries_name_layers_by_default,
+    the_hook_credits_kernels_to_modules,
     pytorch_graphs_keep_their_layers,
     a_program_that_starts_torch_profiler,
     a_program_that_starts_onnx_runtimes_profiler,
