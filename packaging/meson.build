@@ -27,8 +27,8 @@ foreach folder : ['docs', 'examples', 'schemas']
   )
 endforeach
 
-# These come from the program's --help, so a cross build with no emulator goes without.
-if meson.can_run_host_binaries()
+# These come from the program's --help, so a cross build goes without.
+if not meson.is_cross_build()
   foreach output, how : {
     'dlperf-tui.1': ['manual_page.py', files('dlperf-tui.1.in'), get_option('mandir') / 'man1'],
     'dlperf-tui': ['completions.py', 'bash', data_folder / 'bash-completion/completions'],

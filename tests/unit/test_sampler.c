@@ -140,8 +140,8 @@ static void an_address_is_read_against_what_was_mapped_at_the_time(void **state)
     put_mapping(rig, 1, 3, 0x2000, 0x1000, "/absent/two");
     put_sample(rig, 0, 2, 0x2010);
     put_sample(rig, 0, 4, 0x2010);
-    put_sample(rig, 0, 5, 0x3010);
-    put_sample(rig, 0, 9, 0x3010); /* after the last drain */
+    put_sample(rig, 1, 5, 0x3010);
+    put_sample(rig, 1, 9, 0x3010); /* after the last drain */
     finish(rig, 8);
     SpoolEntry frames[3];
     for (uint32_t i = 0; i < LENGTH(frames); i++)
