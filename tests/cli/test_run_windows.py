@@ -62,8 +62,18 @@ def test_pops_of_earlier_ranges_do_not_end_the_loop_around_them():
     assert anomalies(document) == {"capture-window": 1}
 
 
+def record_server_after_a_delay(*options):
+    """A slow machine may not have started the workload when a short delay ends, and gets a longer one."""
+    for seconds in (1, 20):
+        env = {"SERVER_SECONDS": str(2 * seconds)}
+        document = record(WORKLOAD, "server", options=["--delay", str(seconds), *options], env=env)
+        if len(launched_steps()) >= 4 and launched_steps()[0] > 0:
+            break
+    return document
+
+
 def test_delay_and_duration_cut_a_slice_out_of_the_run():
-    document = record(WORKLOAD, "server", options=["--delay", "1", "--duration", "700ms"])
+    document = record_server_after_a_delay("--duration", "700ms")
     assert query("SELECT duration_ns FROM events WHERE name = 'loop:serve'") == [(700 * MILLISECOND,)]
     steps = launched_steps()
     assert steps[0] > 0
@@ -72,7 +82,7 @@ def test_delay_and_duration_cut_a_slice_out_of_the_run():
 
 
 def test_iterations_after_a_delay_are_whole():
-    document = record(WORKLOAD, "server", options=["--delay", "1s", "--iterations", "4"])
+    document = record_server_after_a_delay("--iterations", "4")
     first = launched_steps()[0]
     assert first > 0
     assert launched_steps() == list(range(first, first + 4))

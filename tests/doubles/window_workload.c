@@ -46,7 +46,8 @@ static void deep(void) {
 }
 
 static void server(void) {
-    int64_t until = stand_in_now() + 2000 * MILLISECOND;
+    const char *seconds = getenv("SERVER_SECONDS");
+    int64_t until = stand_in_now() + (seconds ? strtol(seconds, NULL, 10) : 2) * 1000 * MILLISECOND;
     dlperf_begin_loop("serve");
     for (int i = 0; stand_in_now() < until; i++) {
         step(i, 100);
