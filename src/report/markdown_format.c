@@ -36,7 +36,7 @@ void append_markdown_table(Buffer *out, const Section *section, size_t rows, boo
     buffer_append_string(out, "|\n");
     for (size_t field = 0; field < section->field_count; field++)
         if (section->fields[field].heading)
-            buffer_append_string(out, section_value(section, 0, field)->type == VALUE_TEXT ? "|---" : "|--:");
+            buffer_append_string(out, section_field_is_text(section, field) ? "|---" : "|--:");
     buffer_append_string(out, "|\n");
 
     for (size_t row = 0; row < rows; row++) {

@@ -88,6 +88,14 @@ static inline const Value *section_value(const Section *section, size_t row, siz
     return &section->values.items[row * section->field_count + field];
 }
 
+/* Text is aligned left. Any row's value may be unknown, so the first known one decides. */
+static inline bool section_field_is_text(const Section *section, size_t field) {
+    for (size_t row = 0; row < section_rows(section); row++)
+        if (section_value(section, row, field)->type != VALUE_NULL)
+            return section_value(section, row, field)->type == VALUE_TEXT;
+    return false;
+}
+
 /* People see an empty section only if its emptiness says something, and the checks only on request. */
 static inline bool report_shows(const Report *report, SectionKind kind) {
     if (report->options->sections)

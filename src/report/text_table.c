@@ -88,14 +88,17 @@ void append_text_table(Buffer *out, const Section *section, size_t rows, int wid
     for (size_t row = 0; section->share_field && row < section_rows(section); row++)
         total += MAX(section_value(section, row, section->share_field)->number, 0);
 
+    bool is_text[MOST_FIELDS] = {0};
+    for (size_t field = 0; field < section->field_count; field++)
+        is_text[field] = section_field_is_text(section, field);
+
     Buffer scratch = {0};
     for (long row = -1; row < (long)rows; row++) {
         for (size_t field = 0; field < section->field_count; field++) {
             if (!widths[field])
                 continue;
             const char *text = cell_text(&scratch, section, row, field);
-            int padding =
-                section_value(section, 0, field)->type == VALUE_TEXT ? 0 : widths[field] - text_width(text);
+            int padding = is_text[field] ? 0 : widths[field] - text_width(text);
             buffer_repeat(out, " ", 2 + padding);
             int used = text_append_clipped(out, text, widths[field], cut_mark());
             buffer_repeat(out, " ", widths[field] - padding - used);

@@ -118,3 +118,11 @@ def test_narrowing_to_a_network_and_an_iteration():
 )
 def test_narrowing_to_what_is_not_there(option, value, advice):
     assert advice in error_line("report", option, value, SYNTHETIC)
+
+
+def test_text_is_aligned_left_even_if_the_first_row_has_none():
+    assert report(SYNTHETIC)["checks"][0]["reason"] is None
+    lines = dlperf("report", "--section", "checks", SYNTHETIC).stdout.splitlines()
+    heading, row = (next(line for line in lines if word in line) for word in ("Reason", "under pageable"))
+    assert heading.index("Reason") == row.index("under pageable")
+    assert "|---|---|---|" in dlperf("report", "--format", "md", "--section", "checks", SYNTHETIC).stdout
