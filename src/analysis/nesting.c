@@ -1,6 +1,9 @@
 /* Callers, callees and self time on each thread. Ranges may partly overlap: a Python frame often begins
  * outside an annotation and ends inside it. The parent is the innermost range that wholly contains. */
 #include "analysis/passes.h"
+#include "dlperf/spool_python.h"
+
+#include <string.h>
 
 typedef struct {
     uint32_t event;
@@ -20,12 +23,19 @@ static bool contains(const Event *outer, const Event *inner) {
     return outer->track == inner->track && inner->start < outer->end && inner->end <= outer->end;
 }
 
+/* The Python hook can begin and end these only inside the autograd engine's own ranges. */
+static bool is_hooks_backward(const Trace *trace, const Event *event) {
+    StringId domain = trace_event_detail(trace, event)->domain;
+    return !strcmp(trace_text(trace, domain), spool_python_domain(PYTHON_BACKWARD));
+}
+
 /* Less than this is rounding. Python frames and annotations are recorded apart, and cross each other freely.
  */
-static bool crosses(const Event *earlier, const Event *later) {
+static bool crosses(const Trace *trace, const Event *earlier, const Event *later) {
     const int64_t rounding_ns = 1000;
     return earlier->track == later->track && earlier->kind == later->kind && later->kind != EVENT_PYTHON &&
-           earlier->end - later->start > rounding_ns && later->end - earlier->end > rounding_ns;
+           earlier->end - later->start > rounding_ns && later->end - earlier->end > rounding_ns &&
+           !is_hooks_backward(trace, earlier) && !is_hooks_backward(trace, later);
 }
 
 void nest_host_events(Analysis *analysis) {
@@ -39,7 +49,8 @@ void nest_host_events(Analysis *analysis) {
         /* A range that this one outlasts can be dropped for good: whatever starts later and fits inside
          * it also fits inside this one. */
         while (open.count && !contains(analysis_event(analysis, array_last(&open)->event), event))
-            crossings += crosses(analysis_event(analysis, open.items[--open.count].event), event);
+            crossings +=
+                crosses(analysis->trace, analysis_event(analysis, open.items[--open.count].event), event);
         if (open.count) {
             analysis->links[id].parent = array_last(&open)->event;
             adopt(analysis, array_last(&open), id);

@@ -121,6 +121,14 @@ def test_ops_adds_operators_and_annotations_stay_single(training):
     assert (ranges["aten::sigmoid"], ranges["validation"], ranges["Optimizer.step#SGD.step"]) == (12, 2, 12)
 
 
+def test_ops_on_training_brings_no_anomaly_and_no_warning(tmp_path):
+    program = "import torch; nn = torch.nn; nn.Sequential(nn.Linear(64, 64), nn.ReLU(), nn.Linear(64, 1))"
+    recorded = record_python(tmp_path, "-c", program + "(torch.ones(64)).backward()", options=["--ops"])
+    assert "aten::threshold_backward" in calls(recorded.report["ranges"])
+    assert set(anomalies(recorded.report)) == {"no-gpu-data"}
+    assert "Warning" not in recorded.stderr
+
+
 def test_one_optimizer_ends_iterations_and_validation_is_outside_them(training):
     iterations = Counter(
         number for (number,) in training.query("SELECT iteration FROM events WHERE name = 'Net'")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import atexit
 import sys
+from contextlib import suppress
 from typing import Any
 
 from . import LEVEL, spool
@@ -39,6 +41,12 @@ def stop() -> None:
         sys.modules["torch"].autograd._disable_profiler()
 
 
+def stop_at_exit() -> None:
+    """Or PyTorch would print a warning about a profiler left running."""
+    with suppress(RuntimeError):
+        stop()
+
+
 def make_way(takes_cupti: bool) -> None:
     if takes_cupti:
         spool.note(
@@ -56,4 +64,6 @@ def install(torch: Any) -> None:
     call_before(torch.autograd.profiler, "_enable_profiler", lambda: make_way(takes_cupti=False))
     legacy = sys.modules.get("torch.autograd.profiler_legacy")
     call_before(legacy, "_enable_profiler_legacy", lambda: make_way(takes_cupti=False))
+    if wanted:
+        atexit.register(stop_at_exit)
     start(this_thread.state)
