@@ -134,6 +134,10 @@ static inline bool binding_applies(const Binding *binding, ViewKind view) {
     return binding->views >> view & 1;
 }
 
+static inline bool action_is_sideways(Action action) {
+    return action == ACTION_LEFT || action == ACTION_RIGHT;
+}
+
 /* Whether it is listed once for all views and not under each. */
 static inline bool binding_is_shared(const Binding *binding) {
     return (binding->views & IN_PROFILE) == IN_PROFILE;

@@ -116,6 +116,18 @@ const char *canvas_text_line(Canvas *canvas, int x, int y, int width, const char
     return end + (*end == ' ');
 }
 
+int canvas_paragraph(Canvas *canvas, Rect area, const char *text, Role role) {
+    int line = 0;
+    for (; *text && line < area.height; line++)
+        text = canvas_text_line(canvas, area.x, area.y + line, area.width, text,
+                                theme_text(&canvas->theme, role));
+    return line;
+}
+
+void canvas_rule(Canvas *canvas, int y) {
+    canvas_fill(canvas, (Rect){0, y, canvas->width, 1}, U'─', theme_text(&canvas->theme, ROLE_FAINT));
+}
+
 static void change_styles(Canvas *canvas, Rect area, const Style *replacement, uint16_t attributes) {
     for (int y = MAX(area.y, 0); y < MIN(area.y + area.height, canvas->height); y++) {
         for (int x = MAX(area.x, 0); x < MIN(area.x + area.width, canvas->width); x++) {

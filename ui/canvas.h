@@ -31,6 +31,10 @@ int canvas_text(Canvas *canvas, int x, int y, int width, const char *text, Style
 int canvas_name(Canvas *canvas, int x, int y, int width, const char *name, Style style);
 /* Draws what fits, breaking at a space where it can, and returns the rest. A NULL canvas only measures. */
 const char *canvas_text_line(Canvas *canvas, int x, int y, int width, const char *text, Style style);
+/* Wraps the text in the area, and returns the lines used. */
+int canvas_paragraph(Canvas *canvas, Rect area, const char *text, Role role);
+/* A line across the whole width. */
+void canvas_rule(Canvas *canvas, int y);
 void canvas_restyle(Canvas *canvas, Rect area, Style style);
 void canvas_add_attributes(Canvas *canvas, Rect area, uint16_t attributes);
 

@@ -2,6 +2,7 @@
 #include "app.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "widgets/file_name.h"
 
 #include <string.h>
 
@@ -21,6 +22,18 @@ static void draw_tabs(App *app, Pen *pen) {
     array_free(&ranks);
 }
 
+/* The word goes before the file's name does. */
+static void draw_anomaly_count(const Catalog *catalog, Pen *pen, int name_width) {
+    int64_t count = 0;
+    array_each (anomaly, &catalog->anomalies)
+        count += CLAMP(anomaly->count, 1, INT32_MAX);
+    if (!count)
+        return;
+    pen_printf(pen, ROLE_DIM, "! %s ", format_count(count).text);
+    const char *word = count == 1 ? "anomaly  " : "anomalies  ";
+    pen_write(pen, ROLE_DIM, text_width(word) + name_width <= pen->end - pen->x ? word : " ");
+}
+
 static void draw_title(App *app, Canvas *canvas) {
     Pen pen = {canvas, 0, 0, canvas->width - 1};
     if (app->profile)
@@ -37,14 +50,11 @@ static void draw_title(App *app, Canvas *canvas) {
         pen_write(&pen, ROLE_WARNING, "SYNTHETIC ");
     if (!catalog->run.complete)
         pen_write(&pen, ROLE_WARNING, "incomplete ");
-    int64_t anomalies = 0;
-    array_each (anomaly, &catalog->anomalies)
-        anomalies += CLAMP(anomaly->count, 1, INT32_MAX);
-    if (anomalies)
-        pen_printf(&pen, ROLE_DIM, "! %s anomal%s  ", format_count(anomalies).text,
-                   anomalies == 1 ? "y" : "ies");
+    const char *name = base_name(app->title);
+    Buffer shown = {0};
+    append_file_name(&shown, name, 0);
+    draw_anomaly_count(catalog, &pen, text_width(buffer_text(&shown)));
 
-    const char *slash = strrchr(app->title, '/'), *name = slash && slash[1] ? slash + 1 : app->title;
     const StringId extras[] = {catalog->devices.count ? catalog->devices.items[0].name : 0,
                                catalog->run.command};
     for (size_t i = 0; i < LENGTH(extras); i++) {
@@ -54,14 +64,30 @@ static void draw_title(App *app, Canvas *canvas) {
             pen_write_right(&pen, ROLE_DIM, " · ");
         }
     }
-    pen_column(&pen, ROLE_TEXT, -MAX(pen.end - pen.x, 0), name);
+    shown.count = 0;
+    append_file_name(&shown, name, pen.end - pen.x);
+    pen.x = MAX(pen.x, pen.end - text_width(buffer_text(&shown)));
+    pen_write(&pen, ROLE_TEXT, buffer_text(&shown));
+    array_free(&shown);
 }
 
-/* Gathers the keys that share the binding's hint, and returns the first binding after them. */
-static const Binding *gather_hint(const Binding *first, Buffer *keys) {
+/* NULL if the key has none, or would do nothing now. */
+static const char *hint_of(const App *app, const Binding *binding) {
+    if (!binding->hint || !binding_applies(binding, app->view))
+        return NULL;
+    if (binding->action == ACTION_ITERATIONS &&
+        (app->view == VIEW_ITERATIONS || !profile_catalog(app->profile)->loops.count))
+        return NULL;
+    return binding->action >= ACTION_TIMELINE
+               ? binding->hint
+               : views[app->view]->hint(app->states[app->view], binding->action, binding->hint);
+}
+
+/* Gathers the keys that share a hint, and returns the first binding after them. */
+static const Binding *gather_hint(const App *app, const Binding *first, const char *hint, Buffer *keys) {
     const Binding *binding = first;
     keys->count = 0;
-    for (; binding->hint && !strcmp(binding->hint, first->hint); binding++) {
+    for (const char *own; (own = hint_of(app, binding)) && !strcmp(own, hint); binding++) {
         buffer_append(keys, "/", binding > first && binding->keys[0] < INPUT_LEFT);
         append_key_name(keys, binding->keys[0]);
     }
@@ -69,19 +95,20 @@ static const Binding *gather_hint(const Binding *first, Buffer *keys) {
 }
 
 /* As many as fit, but always the way to help and out. */
-static void draw_hints(Pen *pen, ViewKind view) {
+static void draw_hints(const App *app, Pen *pen) {
     const int reserved = text_width("? help  q quit");
     Buffer keys = {0};
     bool full = false;
     for (const Binding *binding = bindings, *next; binding->action; binding = next) {
         next = binding + 1;
-        if (!binding->hint || !binding_applies(binding, view))
+        const char *hint = hint_of(app, binding);
+        if (!hint)
             continue;
-        next = gather_hint(binding, &keys);
-        full |= text_width(buffer_text(&keys)) + text_width(binding->hint) + 3 + reserved > pen->end - pen->x;
+        next = gather_hint(app, binding, hint, &keys);
+        full |= text_width(buffer_text(&keys)) + text_width(hint) + 3 + reserved > pen->end - pen->x;
         if (!full || binding->action >= ACTION_HELP) {
             pen_write(pen, ROLE_ACCENT, buffer_text(&keys));
-            pen_printf(pen, ROLE_DIM, " %s", binding->hint);
+            pen_printf(pen, ROLE_DIM, " %s", hint);
             pen->x += 2;
         }
     }
@@ -97,7 +124,7 @@ static void draw_last_line(App *app, Canvas *canvas) {
     else if (app->message)
         pen_write(&pen, ROLE_WARNING, app->message);
     else
-        draw_hints(&pen, app->view);
+        draw_hints(app, &pen);
 }
 
 static void draw_frame(App *app, Canvas *canvas) {

@@ -49,6 +49,7 @@ ui_sources = files(
   'views/viewport.c',
   'widgets/bars.c',
   'widgets/facts.c',
+  'widgets/file_name.c',
   'widgets/histogram.c',
   'widgets/pager.c',
   'widgets/prompt.c',

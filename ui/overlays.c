@@ -8,7 +8,7 @@ static void list_keys(Facts *facts, const char *heading, ViewKind view, bool sha
         if (!binding_applies(binding, view) || binding_is_shared(binding) != shared)
             continue;
         Buffer keys = {0};
-        append_key_names(&keys, binding, " ");
+        append_key_names(&keys, binding, ", ");
         facts_add(facts, buffer_text(&keys), "%s", binding->help);
         array_free(&keys);
     }

@@ -43,7 +43,7 @@ typedef struct {
  * `enter`, `accept` and `details` may be NULL. If `create` or `enter` is interrupted, the state is destroyed
  * and the earlier view stays. An `act` or `accept` that is interrupted must change nothing. */
 typedef struct {
-    const char *title, *short_title;
+    const char *title, *short_title;              /* only a tab has the second */
     void *(*create)(Profile *profile, Rect area); /* when it is first shown; `place` follows */
     void (*destroy)(void *state);
     void (*place)(void *state, Rect area);
@@ -52,6 +52,8 @@ typedef struct {
     const char *(*accept)(void *state, Action purpose, const char *text); /* returns a message or NULL */
     Facts (*details)(void *state);
     void (*draw)(void *state, Canvas *canvas);
+    /* What the action would do now: its `usual` hint, another, or NULL for nothing. */
+    const char *(*hint)(const void *state, Action action, const char *usual);
 } View;
 
 extern const View *const views[VIEW_COUNT];

@@ -85,8 +85,9 @@ int64_t device_peak(const Catalog *catalog, uint32_t device, CounterKind kind);
 /* The sum behind the efficiency: "1.22 ms compute / 7.56 ms GPU span". */
 void describe_efficiency(Buffer *out, const Measure *measure);
 /* What took most of the time that was not compute, as "idle 84%: the GPU is waiting for launches".
- * Appends nothing, and returns false, if little did. */
-bool describe_bottleneck(Buffer *out, const Measure *measure);
+ * `measure` is of the focus's call, iteration, network or range. Appends nothing, and returns false, if
+ * little did. */
+bool describe_bottleneck(Buffer *out, Profile *profile, const Focus *focus, const Measure *measure);
 
 /* "reference", "unchecked" or "-2.10 ms within 3 µs". */
 void describe_clock(Buffer *out, const Process *process);

@@ -2,7 +2,7 @@
 #include "bench/results_dir.h"
 #include "bench/runner.h"
 #include "cli/cli.h"
-#include "profile/convert.h"
+#include "profile/user_files.h"
 
 #include <string.h>
 

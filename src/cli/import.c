@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 #include "dlperf/profile.h"
 #include "profile/convert.h"
+#include "profile/user_files.h"
 
 static void tell_about_ranks(const char *path) {
     Error error;

@@ -3,6 +3,7 @@
 #include "cli/cli.h"
 #include "dlperf/ui.h"
 #include "profile/convert.h"
+#include "profile/user_files.h"
 #include "record/launcher.h"
 #include "record/record.h"
 #include "record/sampling/sampler.h"

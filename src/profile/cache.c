@@ -1,9 +1,10 @@
 #include "profile/cache.h"
 
 #include "base/buffer.h"
+#include "base/pending_file.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "profile/convert.h"
+#include "profile/user_files.h"
 
 #include <dirent.h>
 #include <fcntl.h>

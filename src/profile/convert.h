@@ -4,10 +4,6 @@
 #include "analysis/rules.h"
 #include "base/pending_file.h"
 
-/* The built-in rules, then the user's own file if there is one, then `path` unless it is NULL. Free the
- * rules even after a failure. */
-bool load_rules(Rules *rules, const char *path, Error *error);
-
 /* Fills `output`, which the caller commits. */
 bool convert_inputs(const char *const *paths, size_t count, const Rules *rules, const PendingFile *output,
                     Error *error);
@@ -15,6 +11,3 @@ bool convert_inputs(const char *const *paths, size_t count, const Rules *rules, 
 /* The same for one input, but it can be cancelled (base/progress.h), and running out of memory is only an
  * error. The caller must have no other thread. */
 bool convert_in_child(const char *path, const Rules *rules, const PendingFile *output, Error *error);
-
-/* $variable/dlperf-tui, or else $HOME/under_home/dlperf-tui. NULL if neither is set. */
-char *user_folder(const char *variable, const char *under_home);

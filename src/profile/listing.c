@@ -3,7 +3,7 @@
 #include "base/progress.h"
 #include "import/import.h"
 #include "profile/cache.h"
-#include "profile/convert.h"
+#include "profile/user_files.h"
 #include "store/store.h"
 
 #include <dirent.h>
@@ -105,6 +105,8 @@ static char *describe_gpus(Profile *profile) {
     if (!count)
         return NULL;
     StringId first = catalog->devices.items[0].name;
+    if (!first && count > 1)
+        return memory_format("%zu GPUs", count);
     const char *name = first ? profile_string(profile, first) : "GPU";
     array_each (device, &catalog->devices)
         if (device->name != first)

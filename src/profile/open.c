@@ -3,6 +3,7 @@
 #include "dlperf/profile.h"
 #include "profile/cache.h"
 #include "profile/convert.h"
+#include "profile/user_files.h"
 #include "store/store.h"
 
 /* For pipes, folders and a cache that cannot be written. The open database outlives its name. */

@@ -94,7 +94,13 @@ static void append_network(Buffer *out, const Report *report, const Network *net
         append_breakdown(out, total->gpu, gpu_part_names, GPU_PART_COUNT);
     }
     Buffer bottleneck = {0};
-    if (describe_bottleneck(&bottleneck, total))
+    Focus focus = report->options->focus;
+    focus.network = (uint32_t)(network - report->summary.networks.items);
+    if (focus.iteration_number) {
+        focus.start = report->summary.window_start;
+        focus.end = report->summary.window_end;
+    }
+    if (describe_bottleneck(&bottleneck, report->profile, &focus, total))
         buffer_printf(out, "        %s\n", buffer_text(&bottleneck));
     array_free(&bottleneck);
 }

@@ -148,7 +148,7 @@ def test_the_dashboard_drills_down_and_comes_back():
         ("Enter g Enter Enter", r"GPU time by type"),
         ("size=40x12 Enter", r"tconv1 +1 +100 µs +21.0 µs"),
         ("Enter l", r"›FullyConnected"),
-        ("Enter click=60,11", r"›ReLU"),
+        ("Enter click=60,12", r"›ReLU"),
         ("Enter t", r"tconv1  TransposedConv2D layer"),
         ("] Enter", r"All › FullyConnected.*›proj"),
         ("Enter Enter e", r"named by +annotation"),

@@ -183,5 +183,18 @@ static void draw(void *browser, Canvas *canvas) {
     browser_draw(browser, canvas);
 }
 
-const View browser_view = {"Profiles", "Profiles", NULL,          destroy, place,
-                           NULL,       act,        accept_filter, details, draw};
+static const char *hint(const void *state, Action action, const char *usual) {
+    (void)state;
+    return action_is_sideways(action) ? "sort" : action == ACTION_SORT ? NULL : usual;
+}
+
+const View browser_view = {
+    .title = "Profiles",
+    .destroy = destroy,
+    .place = place,
+    .act = act,
+    .accept = accept_filter,
+    .details = details,
+    .draw = draw,
+    .hint = hint,
+};

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "views/browser.h"
 #include "widgets/bars.h"
+#include "widgets/file_name.h"
 
 #include <string.h>
 #include <time.h>
@@ -11,9 +12,9 @@ enum { NAME, FORMAT, DATE, SIZE, COMMAND, GPU, DURATION, UTILIZATION };
 enum { BAR_WIDTH = 7, UTILIZATION_WIDTH = BAR_WIDTH + 5, TABLE_MARGIN = 2, PANE_LINES = 4 };
 
 static const TableColumn columns[] = {
-    [NAME] = {"Name", 17, 3, false, 0},       [FORMAT] = {"Format", 12, 0, false, 4},
+    [NAME] = {"Name", 22, 3, false, 0},       [FORMAT] = {"Format", 12, 0, false, 4},
     [DATE] = {"Date", 12, 0, true, 1},        [SIZE] = {"Size", 9, 0, true, 5},
-    [COMMAND] = {"Command", 10, 3, false, 3}, [GPU] = {"GPU", 11, 1, false, 2},
+    [COMMAND] = {"Command", 10, 2, false, 2}, [GPU] = {"GPU", 11, 1, false, 3},
     [DURATION] = {"Duration", 9, 0, true, 0}, [UTILIZATION] = {"Utilization", UTILIZATION_WIDTH, 0, true, 0},
 };
 
@@ -66,7 +67,8 @@ static void read_cell(void *context, size_t row, int column, TableCell *cell) {
     Browser *browser = context;
     const ListedFile *file = listing_file(browser->listing, row);
     if (column == NAME) {
-        buffer_printf(&cell->text, "%s%s", file->name, file->format ? "" : "/");
+        append_file_name(&cell->text, file->name, cell->room && file->format ? cell->room : INT32_MAX);
+        buffer_append_string(&cell->text, file->format ? "" : "/");
         cell->role = file->format ? ROLE_TEXT : ROLE_ACCENT;
     } else if (column == FORMAT) {
         buffer_append_string(&cell->text, file->format ? file->format : "folder");
@@ -173,7 +175,7 @@ static void decorate_rows(Browser *browser, Canvas *canvas) {
 }
 
 static void draw_pane(Browser *browser, Canvas *canvas, Rect area) {
-    canvas_fill(canvas, (Rect){0, area.y, canvas->width, 1}, U'─', theme_text(&canvas->theme, ROLE_FAINT));
+    canvas_rule(canvas, area.y);
     size_t row = table_selected(&browser->table);
     if (row == NO_ROW)
         return;

@@ -17,6 +17,7 @@ void dashboard_init(Dashboard *dashboard, Profile *profile) {
 
 void dashboard_free(Dashboard *dashboard) {
     summary_free(&dashboard->summary);
+    array_free(&dashboard->bottleneck);
     layer_tree_free(&dashboard->root);
     pool_free(&dashboard->names);
 }
@@ -24,7 +25,8 @@ void dashboard_free(Dashboard *dashboard) {
 /* The treemap and the list each have a heading on the line above their area. */
 void dashboard_place(Dashboard *dashboard, Rect area) {
     int gap = area.height >= 30;
-    int overview = area.height >= 18 ? 7 + 2 * gap + dashboard->has_phases : 1;
+    int figures = dashboard->catalog->run.stated_layers ? 7 : 8 + dashboard->has_phases;
+    int overview = area.height >= 18 ? figures + 2 * gap : 1;
     int details = area.height >= 14 ? CLAMP(area.height / 5 + 1, 3, 10) : 3;
     int list_width = area.width >= 60 ? CLAMP(area.width * 2 / 5 + 4, 30, 64) : area.width - 2;
     int y = area.y + overview + 1, height = MAX(area.height - overview - 1 - gap - details, 1);
@@ -89,6 +91,46 @@ void dashboard_rebuild_tree(Dashboard *dashboard) {
         if (!found || dashboard->depth == old_depth || !dashboard_can_drill(dashboard))
             break;
     }
+}
+
+static bool select_layer(Dashboard *dashboard, const Node *node, int depth, uint32_t layer) {
+    for (size_t i = 0; i < node->children.count; i++) {
+        const Node *child = &node->children.items[i];
+        if (child->kind == NODE_LAYER && child->layer == layer)
+            dashboard->depth = depth;
+        else if (child->kind != NODE_GROUP || !select_layer(dashboard, child, depth + 1, layer))
+            continue;
+        dashboard->path[depth] = i;
+        return true;
+    }
+    return false;
+}
+
+void dashboard_select_layer(Dashboard *dashboard, uint32_t layer) {
+    select_layer(dashboard, &dashboard->root, 0, layer);
+}
+
+const LayerTotal *dashboard_slowest_layer(const Dashboard *dashboard) {
+    const LayerTotal *slowest = NULL;
+    int64_t most = 0;
+    array_each (total, &dashboard->summary.totals.layers) {
+        int64_t ns = dashboard_shows_gpu(dashboard) ? total->gpu_ns : total->cpu_ns;
+        slowest = ns > most ? total : slowest;
+        most = MAX(most, ns);
+    }
+    return slowest;
+}
+
+/* The last two groupings split layers up. */
+static const char *find_slowest_layer(Dashboard *dashboard) {
+    if (dashboard->grouping == GROUP_BY_KERNEL || dashboard->grouping == GROUP_BY_PHASE) {
+        dashboard->grouping = GROUP_BY_TYPE;
+        dashboard_rebuild_tree(dashboard);
+    }
+    const LayerTotal *slowest = dashboard_slowest_layer(dashboard);
+    if (slowest)
+        dashboard_select_layer(dashboard, slowest->layer);
+    return slowest ? NULL : "No layer has any time here";
 }
 
 Rect *dashboard_tiles(const Node *parent, Rect area) {
@@ -173,6 +215,8 @@ const char *dashboard_act(Dashboard *dashboard, Action action, Key key) {
         while (!can_group_by(dashboard, dashboard->grouping));
         dashboard_rebuild_tree(dashboard);
         return NULL;
+    case ACTION_FIT:
+        return find_slowest_layer(dashboard);
     case ACTION_SCOPE:
         return dashboard_next_coverage(dashboard);
     case ACTION_NEXT_PREDICT:

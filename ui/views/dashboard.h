@@ -22,6 +22,7 @@ typedef struct {
     TimeRange mark;
     Summary summary;
     Measure measure;
+    Buffer bottleneck;
     bool has_phases;                /* the profile has more than forward work */
     PhaseTotals run_phases, phases; /* the latter of the coverage, or of the iteration or run around a call */
 
@@ -62,12 +63,19 @@ const Node *dashboard_selected(const Dashboard *dashboard);
 Rect *dashboard_tiles(const Node *parent, Rect area);
 /* Its name without a return type or namespaces. */
 const char *node_title(const Node *node, Buffer *scratch);
+/* By the time that is shown. NULL if no layer has any. */
+const LayerTotal *dashboard_slowest_layer(const Dashboard *dashboard);
+void dashboard_select_layer(Dashboard *dashboard, uint32_t layer);
+void dashboard_draw_slowest_layer(const Dashboard *dashboard, Pen pen);
 void dashboard_draw_overview(const Dashboard *dashboard, Canvas *canvas);
 void dashboard_draw_treemap(Dashboard *dashboard, Canvas *canvas);
 void dashboard_draw_details(const Dashboard *dashboard, Canvas *canvas);
 void dashboard_draw_engine_overview(const Dashboard *dashboard, Canvas *canvas);
 void dashboard_draw_engine_details(const Dashboard *dashboard, Canvas *canvas);
 Facts dashboard_engine_facts(const Dashboard *dashboard, const Node *node);
+
+/* The names in the overview's first column. */
+enum { OVERVIEW_NAME_WIDTH = 14 };
 
 /* Layers that the input states as totals belong to no call or time range. */
 static inline bool dashboard_shows_engine(const Dashboard *dashboard) {

@@ -3,7 +3,7 @@
 #include "base/units.h"
 #include "views/dashboard.h"
 
-enum { NAME_WIDTH = 14, TIME_WIDTH = 10, PRECISION_WIDTH = 14, TYPE_WIDTH = 18, WIDE_TABLE = 110 };
+enum { TIME_WIDTH = 10, PRECISION_WIDTH = 14, TYPE_WIDTH = 18, WIDE_TABLE = 110 };
 
 typedef struct {
     StringId name;
@@ -50,7 +50,7 @@ static EngineTotal add_up(const Dashboard *dashboard) {
 static Pen begin_line(Pen *lines, const char *name) {
     Pen pen = *lines;
     lines->y++;
-    pen_column(&pen, ROLE_TEXT, NAME_WIDTH, name);
+    pen_column(&pen, ROLE_TEXT, OVERVIEW_NAME_WIDTH, name);
     return pen;
 }
 
@@ -112,6 +112,7 @@ void dashboard_draw_engine_overview(const Dashboard *dashboard, Canvas *canvas) 
             pen_printf(&pen, ROLE_TEXT, ", %s of the layer time",
                        format_percent(ratio_of(engine.dla_ns, dashboard->root.gpu_ns), 0).text);
     }
+    dashboard_draw_slowest_layer(dashboard, lines);
     array_free(&engine.precisions);
 }
 

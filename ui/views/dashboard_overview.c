@@ -6,8 +6,6 @@
 
 #include <inttypes.h>
 
-enum { NAME_WIDTH = 14 };
-
 static void draw_scope(const Dashboard *dashboard, Pen pen) {
     Profile *profile = dashboard->profile;
     const Catalog *catalog = dashboard->catalog;
@@ -61,9 +59,9 @@ static void draw_time(const Dashboard *dashboard, Pen pen) {
         entry_name = network->entry_name;
     }
     Pen below = {pen.canvas, pen.x, pen.y + 1, pen.end};
-    pen_column(&pen, ROLE_TEXT, NAME_WIDTH,
+    pen_column(&pen, ROLE_TEXT, OVERVIEW_NAME_WIDTH,
                is_network                               ? "Network time"
-               : dashboard->coverage == COVER_ITERATION ? "CPU and GPU"
+               : dashboard->coverage == COVER_ITERATION ? "End to end"
                                                         : "Time");
     pen_write(&pen, ROLE_STRONG, format_duration(measure->network_ns).text);
     if (dashboard->coverage == COVER_PROFILE) {
@@ -88,7 +86,7 @@ static void draw_time(const Dashboard *dashboard, Pen pen) {
 static void draw_efficiency(const Measure *measure, Pen pen) {
     Pen below = {pen.canvas, pen.x, pen.y + 1, pen.end};
     double efficiency = measure_efficiency(measure);
-    pen_column(&pen, ROLE_TEXT, NAME_WIDTH, "Efficiency");
+    pen_column(&pen, ROLE_TEXT, OVERVIEW_NAME_WIDTH, "Efficiency");
     if (efficiency < 0) {
         pen_write(&pen, ROLE_DIM, "unknown");
     } else {
@@ -128,13 +126,33 @@ static void draw_phases(const Dashboard *dashboard, Pen pen, int bar_end) {
     if (!total)
         return;
     bool of_iteration = dashboard->coverage == COVER_CALL && dashboard->iteration.id != NO_ID;
-    pen_column(&pen, ROLE_TEXT, NAME_WIDTH,
+    pen_column(&pen, ROLE_TEXT, OVERVIEW_NAME_WIDTH,
                dashboard->coverage > COVER_NETWORK ? "Phases"
                : of_iteration                      ? "Its iteration"
                                                    : "Whole run");
     draw_bar(&pen, &parts, bar_end - pen.x);
     pen.x += 2;
     draw_legend(&pen, &parts);
+}
+
+/* The largest type can hide it, as many small layers outweigh one large one. */
+void dashboard_draw_slowest_layer(const Dashboard *dashboard, Pen pen) {
+    const LayerTotal *slowest = dashboard_slowest_layer(dashboard);
+    if (!slowest)
+        return;
+    int64_t ns = dashboard_shows_gpu(dashboard) ? slowest->gpu_ns : slowest->cpu_ns;
+    char *figures = memory_format("  %s · %s", format_duration(ns).text,
+                                  format_percent(ratio_of(ns, dashboard->root.weight), 0).text);
+    Buffer title = {0};
+    node_title(&(Node){.name = profile_string(dashboard->profile,
+                                              profile_layer(dashboard->profile, slowest->layer)->name)},
+               &title);
+    pen_column(&pen, ROLE_TEXT, OVERVIEW_NAME_WIDTH, "Slowest layer");
+    pen.x += canvas_name(pen.canvas, pen.x, pen.y, pen.end - pen.x - text_width(figures), buffer_text(&title),
+                         theme_text(&pen.canvas->theme, ROLE_STRONG));
+    pen_write(&pen, ROLE_TEXT, figures);
+    array_free(&title);
+    free(figures);
 }
 
 void dashboard_draw_overview(const Dashboard *dashboard, Canvas *canvas) {
@@ -144,7 +162,7 @@ void dashboard_draw_overview(const Dashboard *dashboard, Canvas *canvas) {
     draw_scope(dashboard, (Pen){canvas, area.x, area.y, end});
     if (area.height == 1)
         return;
-    int y = area.y + 1 + (area.height > 7 + dashboard->has_phases);
+    int y = area.y + 1 + (area.height > 8 + dashboard->has_phases);
     pen_write(&(Pen){canvas, area.x, y, split}, ROLE_STRONG, "Execution overview");
     draw_time(dashboard, (Pen){canvas, area.x, y + 1, split - 2});
     draw_efficiency(measure, (Pen){canvas, area.x, y + 3, split - 2});
@@ -165,10 +183,13 @@ void dashboard_draw_overview(const Dashboard *dashboard, Canvas *canvas) {
     }
     if (dashboard->has_phases)
         draw_phases(dashboard, (Pen){canvas, area.x, y + 6, end}, split - 2);
-    Buffer bottleneck = {0};
-    if (describe_bottleneck(&bottleneck, measure)) {
-        int x = CLAMP(end - text_width(buffer_text(&bottleneck)), area.x, split + 4);
-        pen_write(&(Pen){canvas, x, y + 5, end}, ROLE_WARNING, buffer_text(&bottleneck));
+    int last = y + (dashboard->has_phases ? 7 : dashboard->bottleneck.count ? 6 : 5);
+    if (last < area.y + area.height)
+        dashboard_draw_slowest_layer(dashboard, (Pen){canvas, area.x, last, end});
+    const Buffer *bottleneck = &dashboard->bottleneck;
+    if (bottleneck->count) {
+        int x = CLAMP(end - (int)bottleneck->count, area.x, split + 4);
+        pen_printf(&(Pen){canvas, x, y + 5, end}, ROLE_WARNING, "%.*s", (int)bottleneck->count,
+                   bottleneck->items);
     }
-    array_free(&bottleneck);
 }

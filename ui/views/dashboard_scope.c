@@ -44,6 +44,8 @@ static bool dashboard_cover(Dashboard *dashboard, Coverage coverage, Scope call,
     summary_free(&dashboard->summary);
     dashboard->summary = summary;
     dashboard->measure = coverage == COVER_MARK ? summary.measure : measure;
+    dashboard->bottleneck.count = 0;
+    describe_bottleneck(&dashboard->bottleneck, dashboard->profile, &focus, &dashboard->measure);
     dashboard->phases = phases;
     dashboard->coverage = coverage;
     dashboard->call = call;
@@ -84,19 +86,6 @@ static bool is_available(const Dashboard *dashboard, Coverage coverage, const Sc
     }
 }
 
-static bool select_layer(Dashboard *dashboard, const Node *node, int depth, uint32_t layer) {
-    for (size_t i = 0; i < node->children.count; i++) {
-        const Node *child = &node->children.items[i];
-        if (child->kind == NODE_LAYER && child->layer == layer)
-            dashboard->depth = depth;
-        else if (child->kind != NODE_GROUP || !select_layer(dashboard, child, depth + 1, layer))
-            continue;
-        dashboard->path[depth] = i;
-        return true;
-    }
-    return false;
-}
-
 static Place place_of(const StoredEvent *event) {
     return event ? (Place){event->lane, event->start} : (Place){NO_ID, 0};
 }
@@ -130,7 +119,7 @@ void dashboard_open(Dashboard *dashboard, const StoredEvent *event, TimeRange ma
 
     const Label *label = event ? profile_label(dashboard->profile, event->label) : NULL;
     if (label && !(label->flags & FLAG_PREDICT) && coverage != COVER_MARK && label->layer != NO_ID)
-        select_layer(dashboard, &dashboard->root, 0, label->layer);
+        dashboard_select_layer(dashboard, label->layer);
 }
 
 bool dashboard_was_opened_on(const Dashboard *dashboard, const StoredEvent *event, TimeRange mark) {

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "views/dashboard.h"
+#include "widgets/treemap.h"
 
 #include <stdio.h>
 
@@ -14,25 +15,18 @@ typedef struct {
     bool own_hues; /* a module holds layers of every category */
 } Painter;
 
-/* Edges are a thin glyph on the left and an underline below, so they take no room from the text. */
-static void fill_tile(Canvas *canvas, Rect tile, Style style, bool edged) {
-    canvas_fill(canvas, tile, ' ', style);
-    if (edged)
-        canvas_fill(canvas, (Rect){tile.x, tile.y, 1, tile.height}, U'▏', style);
-}
-
-static void underline_bottom(Canvas *canvas, Rect tile) {
-    canvas_add_attributes(canvas, (Rect){tile.x, tile.y + tile.height - 1, tile.width, 1}, STYLE_UNDERLINE);
-}
-
 /* Among Linear layers, only the end of "Linear_10" says anything. A scrap of a name says nothing. */
 static const char *tile_title(Painter *painter, const Node *node, const Node *parent, int room) {
     enum { SHORTEST_SCRAP = 4 };
     const char *title = node_title(node, &painter->scratch), *own_part = text_after(title, parent->name);
-    if (text_width(title) <= room)
+    bool is_numbered = own_part && *own_part == '_'; /* its siblings' numbers may be longer */
+    if (text_width(title) <= room && (!is_numbered || text_width(parent->name) + text_width("_99") <= room))
         return title;
-    if (own_part && *own_part && text_width(own_part) <= room)
+    if (own_part && *own_part && text_width(own_part) <= room) {
+        if (is_numbered) /* "#10" reads as a number */
+            painter->scratch.items[own_part - title] = '#';
         return own_part;
+    }
     return room >= SHORTEST_SCRAP ? title : "";
 }
 
@@ -46,27 +40,22 @@ static void draw_sub_tiles(Painter *painter, const Node *node, Rect area) {
         const Node *child = &node->children.items[i];
         Style style =
             theme_fill(&painter->canvas->theme, (Hue)(painter->own_hues ? child : node)->category, true);
-        fill_tile(painter->canvas, tile, style, true);
+        treemap_begin_tile(painter->canvas, tile, style, false);
         if (tile.width >= NARROWEST_NAMED)
             canvas_name(painter->canvas, tile.x + 1, tile.y, tile.width - 1,
                         tile_title(painter, child, node, tile.width - 1), style);
         Figure time = format_duration(child->weight);
         if (tile.height > 1 && tile.width > text_width(time.text))
             canvas_text(painter->canvas, tile.x + 1, tile.y + 1, tile.width - 1, time.text, style);
-        underline_bottom(painter->canvas, tile);
+        treemap_end_tile(painter->canvas, tile);
     }
     free(tiles);
 }
 
 static void draw_tile(Painter *painter, const Node *node, const Node *parent, Rect tile, bool selected) {
     Canvas *canvas = painter->canvas;
-    Style style = theme_fill(&canvas->theme, (Hue)node->category, false), heading = style;
-    fill_tile(canvas, tile, style, true);
-    if (selected) {
-        heading = theme_selected_fill(&canvas->theme);
-        canvas_fill(canvas, (Rect){tile.x, tile.y, tile.width, 1}, ' ', heading);
-        canvas_put(canvas, tile.x, tile.y, U'›', heading);
-    }
+    Style style = theme_fill(&canvas->theme, (Hue)node->category, false);
+    Style heading = treemap_begin_tile(canvas, tile, style, selected);
     int room = tile.width - 1;
     heading.attributes |= canvas->theme.palette == PALETTE_8 ? 0 : STYLE_BOLD; /* there, bold black is grey */
     int used =
@@ -88,7 +77,7 @@ static void draw_tile(Painter *painter, const Node *node, const Node *parent, Re
     bool children_fill_it = node->kind == NODE_GROUP || node->weight == node->gpu_ns;
     if (children_fill_it && node->children.count > 1 && body.height >= 2 && body.width >= 8)
         draw_sub_tiles(painter, node, body);
-    underline_bottom(canvas, tile);
+    treemap_end_tile(canvas, tile);
 }
 
 static void draw_tiles(const Dashboard *dashboard, Painter *painter, const Node *parent) {

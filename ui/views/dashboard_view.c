@@ -43,4 +43,39 @@ static void draw(void *dashboard, Canvas *canvas) {
     dashboard_draw(dashboard, canvas);
 }
 
-const View dashboard_view = {"Dashboard", "Dash", create, destroy, place, enter, act, NULL, details, draw};
+static const char *hint(const void *state, Action action, const char *usual) {
+    const Dashboard *dashboard = state;
+    const Catalog *catalog = dashboard->catalog;
+    bool has_events = !dashboard_shows_engine(dashboard);
+    switch (action) {
+    case ACTION_OPEN:
+        return dashboard_can_drill(dashboard) ? usual : has_events ? "show in timeline" : NULL;
+    case ACTION_BACK:
+        return dashboard->depth ? usual : NULL;
+    case ACTION_SHOW_IN_TIMELINE:
+        return has_events && dashboard_can_drill(dashboard) ? usual : NULL;
+    case ACTION_DEVICE:
+        return has_events && dashboard->summary.totals.operations.count ? usual : NULL;
+    case ACTION_SCOPE:
+        return catalog->networks.count || catalog->loops.count || dashboard->mark.end ? usual : NULL;
+    case ACTION_NEXT_PREDICT:
+        return catalog->networks.count ? usual : NULL;
+    case ACTION_NEXT_ITERATION:
+        return catalog->loops.count ? usual : NULL;
+    default:
+        return usual;
+    }
+}
+
+const View dashboard_view = {
+    .title = "Dashboard",
+    .short_title = "Dash",
+    .create = create,
+    .destroy = destroy,
+    .place = place,
+    .enter = enter,
+    .act = act,
+    .details = details,
+    .draw = draw,
+    .hint = hint,
+};

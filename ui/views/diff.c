@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "run.h"
+#include "widgets/file_name.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,7 +15,7 @@ static void read_cell(void *context, size_t index, int column, TableCell *cell) 
     const Difference *row = ((DiffPage *)context)->rows.items[index];
     const Amount *before = &row->sides[BEFORE], *after = &row->sides[AFTER];
     if (column == COLUMN_NAME) {
-        text_append_from_function_name(&cell->text, row->name);
+        text_append_from_function_name(&cell->text, text_without_namespace(row->name));
     } else if (column == COLUMN_BEFORE || column == COLUMN_AFTER) {
         const Amount *amount = column == COLUMN_BEFORE ? before : after;
         cell_set_duration(cell, amount_is_present(amount) ? llround(amount->ns) : UNKNOWN);
@@ -60,13 +61,6 @@ static void show_level(DiffPage *page, Level level) {
     table_set_rows(&page->table, page->rows.count);
     if (page->table.shown)
         table_select(&page->table, table_row_at(&page->table, 0));
-}
-
-static const char *base_name(const char *path) {
-    const char *name = path;
-    for (const char *at = path; *at; at++)
-        name = *at == '/' && at[1] ? at + 1 : name;
-    return name;
 }
 
 static void start_page(DiffPage *page, const Comparison *comparison) {
@@ -228,4 +222,18 @@ static void draw(void *page, Canvas *canvas) {
     diff_draw(page, canvas);
 }
 
-const View diff_view = {"Diff", "Diff", NULL, destroy, place, NULL, act, accept_filter, details, draw};
+static const char *hint(const void *state, Action action, const char *usual) {
+    const DiffPage *page = state;
+    return action_is_sideways(action) || (action == ACTION_OPEN && page->level >= LEVEL_LAYER) ? NULL : usual;
+}
+
+const View diff_view = {
+    .title = "Diff",
+    .destroy = destroy,
+    .place = place,
+    .act = act,
+    .accept = accept_filter,
+    .details = details,
+    .draw = draw,
+    .hint = hint,
+};

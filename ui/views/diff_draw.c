@@ -67,17 +67,11 @@ static Hue hue_of_change(double change) {
 static void draw_tile(Canvas *canvas, const Difference *row, Rect tile, bool selected) {
     enum { SHORTEST_SCRAP = 4 };
     double change = difference_ns(row);
-    Style style = theme_fill(&canvas->theme, hue_of_change(change), false), heading = style;
+    Style style = theme_fill(&canvas->theme, hue_of_change(change), false);
     /* Without colour, only what got slower is filled. */
     if (canvas->theme.palette == PALETTE_MONO && change < 0)
-        style = heading = theme_text(&canvas->theme, ROLE_TEXT);
-    canvas_fill(canvas, tile, ' ', style);
-    canvas_fill(canvas, (Rect){tile.x, tile.y, 1, tile.height}, U'▏', style);
-    if (selected) {
-        heading = theme_selected_fill(&canvas->theme);
-        canvas_fill(canvas, (Rect){tile.x, tile.y, tile.width, 1}, ' ', heading);
-        canvas_put(canvas, tile.x, tile.y, U'›', heading);
-    }
+        style = theme_text(&canvas->theme, ROLE_TEXT);
+    Style heading = treemap_begin_tile(canvas, tile, style, selected);
     Buffer name = {0};
     text_append_function_name(&name, row->name);
     Figure figure = format_time_change(change);
@@ -91,7 +85,7 @@ static void draw_tile(Canvas *canvas, const Difference *row, Rect tile, bool sel
         canvas_text(canvas, tile.x + 2 + used, tile.y, figure_width, figure.text, heading);
     if (tile.height > 2 && difference_presence(row) && text_width(difference_presence(row)) <= room)
         canvas_text(canvas, tile.x + 1, tile.y + 2, room, difference_presence(row), style);
-    canvas_add_attributes(canvas, (Rect){tile.x, tile.y + tile.height - 1, tile.width, 1}, STYLE_UNDERLINE);
+    treemap_end_tile(canvas, tile);
     array_free(&name);
 }
 

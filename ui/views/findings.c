@@ -308,4 +308,21 @@ static void draw(void *state, Canvas *canvas) {
     pen_printf(&(Pen){canvas, 1, last.y, last.width}, ROLE_DIM, "↓ %d more lines", below + 1);
 }
 
-const View findings_view = {"Findings", "Findings", create, destroy, place, NULL, act, NULL, details, draw};
+static const char *hint(const void *state, Action action, const char *usual) {
+    const Findings *view = state;
+    if (action == ACTION_UP || action == ACTION_DOWN)
+        return view->found > 1 ? usual : "scroll";
+    return action_is_sideways(action) || (!view->found && action != ACTION_BACK) ? NULL : usual;
+}
+
+const View findings_view = {
+    .title = "Findings",
+    .short_title = "Findings",
+    .create = create,
+    .destroy = destroy,
+    .place = place,
+    .act = act,
+    .details = details,
+    .draw = draw,
+    .hint = hint,
+};

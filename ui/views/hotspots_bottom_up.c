@@ -25,7 +25,7 @@ Hue hue_of_function(const Function *function) {
 }
 
 void hotspots_draw_divider(Canvas *canvas, Rect area, const char *title) {
-    canvas_fill(canvas, (Rect){0, area.y, canvas->width, 1}, U'─', theme_text(&canvas->theme, ROLE_FAINT));
+    canvas_rule(canvas, area.y);
     if (*title)
         pen_printf(&(Pen){canvas, area.x + 1, area.y, area.x + area.width}, ROLE_TEXT, " %s ", title);
 }

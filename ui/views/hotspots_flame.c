@@ -227,6 +227,7 @@ static Style style_of(const HotspotView *view, const Theme *theme, uint32_t id) 
 }
 
 static void draw_node(const HotspotView *view, Canvas *canvas, uint32_t id) {
+    enum { NARROWEST_NAMED = 5 };
     const FlameNode *node = node_at(view, id);
     Rect area = graph_area(view);
     if (node->depth < view->flame.top || node->depth - view->flame.top >= (uint32_t)area.height)
@@ -240,7 +241,7 @@ static void draw_node(const HotspotView *view, Canvas *canvas, uint32_t id) {
     int edge = canvas->theme.palette != PALETTE_256;
     if (edge)
         canvas_put(canvas, bar.x, bar.y, U'▏', style);
-    if (bar.width - edge < 3)
+    if (bar.width < NARROWEST_NAMED)
         return;
     Buffer name = {0};
     append_short_function_name(&name, id ? view->names[node->function] : "all");

@@ -230,12 +230,6 @@ static void draw_header(const HotspotView *view, Canvas *canvas) {
         pen_printf(&pen, ROLE_WARNING, "  %s lost", format_count(sampling->lost).text);
 }
 
-static void draw_wrapped(Canvas *canvas, Rect *area, Role role, const char *text) {
-    for (; *text && area->height > 0; area->y++, area->height--)
-        text =
-            canvas_text_line(canvas, area->x, area->y, area->width, text, theme_text(&canvas->theme, role));
-}
-
 static void draw_absence(const HotspotView *view, Canvas *canvas) {
     Rect area = {2, view->area.y + 1, view->area.width - 4, view->area.height - 1};
     const char *advice = view->catalog->sampling.period_ns
@@ -244,8 +238,9 @@ static void draw_absence(const HotspotView *view, Canvas *canvas) {
     array_each (anomaly, &view->catalog->anomalies)
         if (!strcmp(profile_string(view->profile, anomaly->kind), "sampling-refused"))
             advice = profile_string(view->profile, anomaly->message);
-    draw_wrapped(canvas, &area, ROLE_STRONG, "This profile has no CPU samples.");
-    draw_wrapped(canvas, &area, ROLE_TEXT, advice);
+    int lines = canvas_paragraph(canvas, area, "This profile has no CPU samples.", ROLE_STRONG);
+    canvas_paragraph(canvas, (Rect){area.x, area.y + lines, area.width, area.height - lines}, advice,
+                     ROLE_TEXT);
 }
 
 static void draw(void *state, Canvas *canvas) {
@@ -265,5 +260,39 @@ static void draw(void *state, Canvas *canvas) {
         bottom_up_draw(view, canvas);
 }
 
-const View hotspots_view = {"Hotspots", "Hot", create,      destroy, place,
-                            enter,      act,   accept_text, details, draw};
+static const char *hint(const void *state, Action action, const char *usual) {
+    const HotspotView *view = state;
+    bool in_source = view->source.file, in_flame = view->pane == PANE_FLAME && !in_source;
+    if (!view->catalog->sampling.samples)
+        return action == ACTION_BACK ? usual : NULL;
+    switch (action) {
+    case ACTION_LEFT:
+    case ACTION_RIGHT:
+        return in_flame ? usual : NULL;
+    case ACTION_OPEN:
+        return in_flame ? usual : in_source || view->pane == PANE_THREADS ? NULL : "show";
+    case ACTION_SOURCE:
+        return in_source || view->pane > PANE_FUNCTIONS ? NULL : usual;
+    case ACTION_SEARCH:
+    case ACTION_CALLER:
+        return in_source || view->pane == PANE_THREADS ? NULL : usual;
+    case ACTION_DEVICE:
+        return view->catalog->devices.count ? usual : NULL;
+    default:
+        return usual;
+    }
+}
+
+const View hotspots_view = {
+    .title = "Hotspots",
+    .short_title = "Hot",
+    .create = create,
+    .destroy = destroy,
+    .place = place,
+    .enter = enter,
+    .act = act,
+    .accept = accept_text,
+    .details = details,
+    .draw = draw,
+    .hint = hint,
+};

@@ -216,5 +216,25 @@ static void draw(void *state, Canvas *canvas) {
     iterations_draw(state, canvas);
 }
 
-const View iterations_view = {"Iterations", "Iterations", create, destroy, place,
-                              enter,        act,          NULL,   details, draw};
+static const char *hint(const void *state, Action action, const char *usual) {
+    const IterationsView *view = state;
+    if (!view->series.laps.count)
+        return action == ACTION_BACK ? usual : NULL;
+    if (action == ACTION_GROUP && view->catalog->loops.count < 2)
+        return NULL;
+    return action_is_sideways(action)                     ? "iteration"
+           : action == ACTION_UP || action == ACTION_DOWN ? "cause"
+                                                          : usual;
+}
+
+const View iterations_view = {
+    .title = "Iterations",
+    .create = create,
+    .destroy = destroy,
+    .place = place,
+    .enter = enter,
+    .act = act,
+    .details = details,
+    .draw = draw,
+    .hint = hint,
+};

@@ -101,9 +101,8 @@ void iterations_draw(IterationsView *view, Canvas *canvas) {
         const char *text =
             "No loop: nothing in this profile repeats. To mark one, put ranges named iteration "
             "inside a range named loop:NAME.";
-        for (int y = area.y + 1; *text; y++)
-            text = canvas_text_line(canvas, area.x + 2, y, area.width - 4, text,
-                                    theme_text(&canvas->theme, ROLE_DIM));
+        canvas_paragraph(canvas, (Rect){area.x + 2, area.y + 1, area.width - 4, area.height - 1}, text,
+                         ROLE_TEXT);
         return;
     }
     draw_heading(view, pen);

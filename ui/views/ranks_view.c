@@ -1,4 +1,5 @@
 /* The ranks of a job side by side: their accounts as a table, and as bars where there is room. */
+#include "base/text.h"
 #include "base/units.h"
 #include "view.h"
 #include "widgets/bars.h"
@@ -7,6 +8,8 @@
 #include <inttypes.h>
 
 enum { RANK, HOST, ITERATION, NETWORK, UTILIZATION, COMPUTE, COMMUNICATION, COPY, IDLE, CLOCK, COLUMN_COUNT };
+
+enum { WIDEST_TABLE = 130 };
 
 static const TableColumn columns[COLUMN_COUNT] = {
     [RANK] = {"Rank", 5, 0, true, 0},
@@ -60,13 +63,11 @@ static void *create(Profile *profile, Rect area) {
     RanksView *view = memory_new(1, sizeof *view);
     *view =
         (RanksView){.profile = profile, .ranks = profile_rank_totals(profile, &WHOLE_PROFILE), .area = area};
-    view->table =
-        (Table){.columns = columns,
-                .column_count = COLUMN_COUNT,
-                .read_cell = read_cell,
-                .context = view,
-                .sort_column = UNSORTED,
-                .when_empty = "No process here has a rank. To merge ranks: dlperf-tui import RANK0 RANK1"};
+    view->table = (Table){.columns = columns,
+                          .column_count = COLUMN_COUNT,
+                          .read_cell = read_cell,
+                          .context = view,
+                          .sort_column = UNSORTED};
     table_set_rows(&view->table, view->ranks.count);
     return view;
 }
@@ -84,7 +85,7 @@ static void place(void *state, Rect area) {
     int room = MAX(area.height - 3, 0), wanted = (int)MIN(view->ranks.count, INT16_MAX) + 2;
     bool has_gpu = profile_catalog(view->profile)->devices.count;
     view->area = area;
-    view->table_area = (Rect){area.x + 1, area.y + 3, MAX(area.width - 2, 0),
+    view->table_area = (Rect){area.x + 1, area.y + 3, CLAMP(area.width - 2, 0, WIDEST_TABLE),
                               has_gpu && room >= 8 ? CLAMP(wanted, 3, room / 2) : room};
     table_place(&view->table, view->table_area);
 }
@@ -143,7 +144,7 @@ static void draw_notes(const RanksView *view, Canvas *canvas) {
     Rect area = view->area;
     Pen pen = {canvas, area.x + 1, area.y, area.x + area.width - 1},
         below = {canvas, pen.x, pen.y + 1, pen.end};
-    pen_printf(&pen, ROLE_ACCENT, "%zu rank%s", view->ranks.count, view->ranks.count == 1 ? "" : "s");
+    pen_printf(&pen, ROLE_ACCENT, "%zu rank%s", view->ranks.count, plural((int64_t)view->ranks.count));
     if (view->ranks.count < 2)
         return;
     Buffer text = {0};
@@ -179,15 +180,41 @@ static void draw_bars(const RanksView *view, Canvas *canvas) {
             pen_write(&pen, ROLE_DIM, "no GPU work");
     }
     Parts parts = gpu_parts(selected->account.ns);
-    if (selected->devices)
-        draw_legend(&(Pen){canvas, x, y, end}, &parts);
+    if (!selected->devices)
+        return;
+    Pen legend = {canvas, x, y, end};
+    pen_printf(&legend, ROLE_TEXT, "Rank %" PRId64 ": ", selected->rank);
+    draw_legend(&legend, &parts);
 }
 
 static void draw(void *state, Canvas *canvas) {
     RanksView *view = state;
+    if (!view->ranks.count) {
+        canvas_paragraph(canvas, (Rect){2, view->area.y + 1, view->area.width - 4, view->area.height - 1},
+                         "No process here has a rank. To merge ranks: dlperf-tui import RANK0 RANK1",
+                         ROLE_TEXT);
+        return;
+    }
     draw_notes(view, canvas);
     table_draw(&view->table, canvas, view->table_area);
     draw_bars(view, canvas);
 }
 
-const View ranks_view = {"Ranks", "Ranks", create, destroy, place, enter, act, NULL, details, draw};
+static const char *hint(const void *state, Action action, const char *usual) {
+    const RanksView *view = state;
+    if (!view->ranks.count)
+        return action == ACTION_BACK ? usual : NULL;
+    return action_is_sideways(action) ? "sort" : usual;
+}
+
+const View ranks_view = {
+    .title = "Ranks",
+    .create = create,
+    .destroy = destroy,
+    .place = place,
+    .enter = enter,
+    .act = act,
+    .details = details,
+    .draw = draw,
+    .hint = hint,
+};

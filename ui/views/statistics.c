@@ -151,5 +151,27 @@ static void draw(void *state, Canvas *canvas) {
     statistics_draw(state, canvas);
 }
 
-const View statistics_view = {"Statistics", "Stats", create,        destroy, place,
-                              enter,        act,     accept_filter, details, draw};
+static const char *hint(const void *state, Action action, const char *usual) {
+    const StatisticsView *view = state;
+    if (action_is_sideways(action))
+        return "table";
+    if (action == ACTION_WHOLE_RUN)
+        return view->in_mark ? usual : view->mark.end ? "marked range" : NULL;
+    if (!view->rows.count || (action == ACTION_FOLD && (view->group != GROUP_TREE || view->listing)))
+        return NULL;
+    return action == ACTION_OPEN && view->listing ? "show in timeline" : usual;
+}
+
+const View statistics_view = {
+    .title = "Statistics",
+    .short_title = "Stats",
+    .create = create,
+    .destroy = destroy,
+    .place = place,
+    .enter = enter,
+    .act = act,
+    .accept = accept_filter,
+    .details = details,
+    .draw = draw,
+    .hint = hint,
+};

@@ -4,6 +4,8 @@
 #include "views/statistics.h"
 #include "widgets/histogram.h"
 
+#include <string.h>
+
 enum { WIDE_TABS = 78, FIGURES_WIDTH = 32, LEAST_HISTOGRAM = 32 };
 
 static void draw_tabs(StatisticsView *view, Canvas *canvas) {
@@ -83,7 +85,7 @@ static void draw_pane(StatisticsView *view, Canvas *canvas) {
     const Statistic *row = statistics_selected(view);
     if (pane.height < 3)
         return;
-    canvas_fill(canvas, (Rect){pane.x, pane.y, pane.width, 1}, U'─', theme_text(&canvas->theme, ROLE_FAINT));
+    canvas_rule(canvas, pane.y);
     Pen pen = {canvas, pane.x + 1, pane.y, pane.x + pane.width - 1};
     Buffer text = {0};
     if (view->listing && row && row->calls > (int64_t)view->instances.count)
@@ -102,7 +104,8 @@ static void draw_pane(StatisticsView *view, Canvas *canvas) {
 
         Rect inside = {pane.x + 2, pane.y + 1, pane.width - 4, pane.height - 1};
         int room = inside.width - FIGURES_WIDTH - 3;
-        if (room >= LEAST_HISTOGRAM && row->min_ns < row->max_ns) {
+        bool varies = strcmp(format_duration(row->min_ns).text, format_duration(row->max_ns).text) != 0;
+        if (room >= LEAST_HISTOGRAM && varies) {
             room = MIN(room / HISTOGRAM_BINS, 4) * HISTOGRAM_BINS;
             draw_spread(view, canvas, (Rect){inside.x, inside.y, room, inside.height}, row);
             inside.x += room + 3;

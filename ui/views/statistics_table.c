@@ -9,11 +9,11 @@ enum { DEEPEST_INDENT = 24 };
 
 static const TableColumn columns[FIGURE_COUNT] = {
     [NAME] = {"Name", 31, .grow = 1},     [CALLS] = {"Calls", 7, 0, true, 1},
-    [TOTAL] = {"Total", 8, 0, true, 0},   [SHARE] = {"Share", 6, 0, true, 7},
+    [TOTAL] = {"Total", 8, 0, true, 0},   [SHARE] = {"Share", 6, 0, true, 4},
     [SELF] = {"Self", 8, 0, true, 2},     [GPU] = {"GPU", 8, 0, true, 2},
-    [BYTES] = {"Bytes", 9, 0, true, 3},   [LEAST] = {"Min", 8, 0, true, 6},
-    [MEDIAN] = {"Median", 8, 0, true, 3}, [P90] = {"p90", 8, 0, true, 5},
-    [P99] = {"p99", 8, 0, true, 4},       [MOST] = {"Max", 8, 0, true, 3},
+    [BYTES] = {"Bytes", 9, 0, true, 3},   [LEAST] = {"Min", 8, 0, true, 7},
+    [MEDIAN] = {"Median", 8, 0, true, 3}, [P90] = {"p90", 8, 0, true, 6},
+    [P99] = {"p99", 8, 0, true, 5},       [MOST] = {"Max", 8, 0, true, 3},
 };
 
 /* Ranges and layers nest, so they are no shares of a whole. */
@@ -118,7 +118,10 @@ void statistics_show_rows(StatisticsView *view) {
     table->columns = view->columns;
     table->read_cell = read_cell;
     table->context = view;
-    table->when_empty = none[view->group];
+    const Run *run = &profile_catalog(view->profile)->run;
+    table->when_empty = run->stated_layers && !run->events
+                            ? "This profile has only the totals of layers. Press 2."
+                            : none[view->group];
     table->arranged_by_owner = view->group == GROUP_TREE;
     table->shown = 0;
 

@@ -25,11 +25,13 @@ static void draw_heading(const Timeline *timeline, Canvas *canvas, const Group *
                          bool at_cursor) {
     Pen pen = {canvas, 0, y, group->folded ? GUTTER_WIDTH - 1 : timeline->area.width - 1};
     pen_write(&pen, ROLE_DIM, group->folded ? "▸" : "▾");
-    pen_printf(&pen,
-               at_cursor       ? ROLE_SELECTED
-               : group->folded ? ROLE_TEXT
-                               : ROLE_STRONG,
-               " %s", group->title);
+    Role role = at_cursor ? ROLE_SELECTED : group->folded ? ROLE_TEXT : ROLE_STRONG;
+    pen_write(&pen, role, " ");
+    const char *rest = canvas_text_line(NULL, pen.x, y, pen.end - pen.x, group->title, (Style){0});
+    if (group->folded && rest > group->title && rest[-1] == ' ') /* whole words need no cut mark */
+        canvas_text_line(canvas, pen.x, y, pen.end - pen.x, group->title, theme_text(&canvas->theme, role));
+    else
+        pen_write(&pen, role, group->title);
     if (group->device != NO_ID && !group->folded)
         draw_device_note(timeline, &pen, group->device);
 }
@@ -70,11 +72,6 @@ static void draw_row_name(const Timeline *timeline, Canvas *canvas, const Line *
 
 static void draw_lines(Timeline *timeline, Canvas *canvas, bool thrifty) {
     Rect area = timeline->lanes_area;
-    if (!timeline->rows.lines.count)
-        pen_write(&(Pen){canvas, 1, area.y + 1, canvas->width}, ROLE_TEXT,
-                  timeline->catalog->run.stated_layers
-                      ? "These layers have no timestamps, so there is no timeline. Press 2."
-                      : "This profile has no events.");
     for (size_t i = timeline->top; i < MIN(timeline->rows.lines.count, timeline->top + (size_t)area.height);
          i++) {
         const Line *line = &timeline->rows.lines.items[i];
@@ -102,7 +99,7 @@ static void draw_lines(Timeline *timeline, Canvas *canvas, bool thrifty) {
 
 static void draw_divider(const Timeline *timeline, Canvas *canvas) {
     Rect area = timeline->details_area;
-    canvas_fill(canvas, (Rect){0, area.y, canvas->width, 1}, U'─', theme_text(&canvas->theme, ROLE_FAINT));
+    canvas_rule(canvas, area.y);
     Pen pen = {canvas, 2, area.y, canvas->width - 2};
     long below = (long)timeline->rows.lines.count - (long)timeline->top - timeline->lanes_area.height;
     char more[48];
@@ -124,12 +121,14 @@ static void draw_details(Timeline *timeline, Canvas *canvas) {
     if (timeline_draw_gap(timeline, canvas, area))
         return;
     if (!timeline->has_selection) {
-        const Line *line = timeline->rows.lines.count ? &timeline->rows.lines.items[timeline->cursor] : NULL;
-        if (line && line->counter != NO_ID)
+        const Line *line = &timeline->rows.lines.items[timeline->cursor];
+        if (line->counter != NO_ID)
             timeline_describe_counter(timeline, &pen, line->counter);
-        else if (line)
-            pen_printf(&pen, ROLE_DIM, "%s · ←→↑↓ select · Space folds · Enter opens the dashboard",
-                       line->group->title);
+        else
+            pen_write(&pen, ROLE_STRONG, line->group->title);
+        if (line->counter == NO_ID && area.height > 1)
+            pen_write(&(Pen){canvas, area.x, area.y + 1, pen.end}, ROLE_DIM,
+                      "←→↑↓ select · Space folds · Enter opens the dashboard");
         return;
     }
     const Label *label = profile_label(timeline->profile, timeline->selection.label);
@@ -148,6 +147,15 @@ static void draw_details(Timeline *timeline, Canvas *canvas) {
 }
 
 void timeline_draw(Timeline *timeline, Canvas *canvas) {
+    if (!timeline->rows.lines.count) {
+        Rect area = timeline->area;
+        canvas_paragraph(canvas, (Rect){2, area.y + 1, area.width - 4, area.height - 1},
+                         timeline->catalog->run.stated_layers
+                             ? "These layers have no timestamps, so there is no timeline. Press 2."
+                             : "This profile has no events.",
+                         ROLE_TEXT);
+        return;
+    }
     timeline_draw_header(timeline, canvas);
     draw_lines(timeline, canvas, false);
     /* Keeps a 200x50 frame under 30 kB however crowded it is, for slow links. */

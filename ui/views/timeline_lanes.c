@@ -31,6 +31,7 @@ typedef struct {
     const Line *line;
     int y, count, rows_seen;
     Spot *spots;
+    int name_end; /* of the last bar that has one */
 } Painter;
 
 /* In a folded line, a deeper lane shows through where it covers most of a cell. */
@@ -186,8 +187,12 @@ static void paint_title(Painter *painter, int x, int indent, Style style) {
                              BACKWARD, &event);
     Buffer title = {0};
     append_event_title(&title, profile, &event);
-    canvas_text(painter->canvas, GUTTER_WIDTH + x + indent, painter->y, spot->run - indent,
-                buffer_text(&title), style);
+    const char *text = buffer_text(&title), *own_name = text_after(text, "inferred ");
+    bool is_cut = text_width(text) > spot->run - indent;
+    painter->name_end =
+        x + indent +
+        canvas_text(painter->canvas, GUTTER_WIDTH + x + indent, painter->y, spot->run - indent,
+                    is_cut && own_name && spot->hue == HUE_LOOP ? own_name : text, style);
     array_free(&title);
 }
 
@@ -199,8 +204,10 @@ static void paint_bar(Painter *painter, int x, bool underline) {
                              painter->timeline->catalog->lanes.items[painter->line->first_lane].depth % 2);
     style.attributes |= underline ? STYLE_UNDERLINE : 0;
     canvas_fill(painter->canvas, (Rect){GUTTER_WIDTH + x, painter->y, spot->run, 1}, ' ', style);
-    /* A thin edge parts a bar from a neighbour that looks the same. */
-    bool edged = x && spot[-1].solid && (spot[-1].hue == spot->hue || theme->palette != PALETTE_256) &&
+    /* A thin edge parts a bar from a neighbour that looks the same, or whose name would run into its own. */
+    bool follows_name = spot->run > NARROWEST_NAMED && painter->name_end == x;
+    bool edged = x && spot[-1].solid &&
+                 (spot[-1].hue == spot->hue || follows_name || theme->palette != PALETTE_256) &&
                  (spot->run > 1 || !spot[-1].run);
     /* Short scraps of a folded Python stack would be only noise. */
     bool is_scrap =
@@ -258,7 +265,7 @@ static void paint_selection(Painter *painter) {
 }
 
 void timeline_draw_lanes(Timeline *timeline, Canvas *canvas, const Line *line, int y, bool thrifty) {
-    Painter painter = {timeline, canvas, line, y, timeline->viewport.columns, 0, NULL};
+    Painter painter = {timeline, canvas, line, y, timeline->viewport.columns, .name_end = -1};
     painter.spots = memory_new((size_t)painter.count, sizeof *painter.spots);
     compose(&painter);
     classify(&painter, relate(&painter, timeline->catalog->lanes.items[line->first_lane].row));

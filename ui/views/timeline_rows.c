@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_LEADING_THREADS = 4, SHALLOW_PYTHON_STACK = 3 };
+enum { MOST_LEADING_THREADS = 4, SHALLOW_PYTHON_STACK = 3, FAINT_PART = 100 };
 
 typedef struct {
     uint32_t track, first_lane, end_lane;
@@ -28,7 +28,7 @@ static char *thread_title(Profile *profile, const Track *track) {
     const char *name = profile_string(profile, track->name);
     bool is_main = track->number == process->pid, numbered = track->number > INT32_MIN;
     Buffer title = {0};
-    /* The id comes first, because a folded heading has room for little more. */
+    /* A folded heading has room for only the first words. */
     bool ranked = catalog->processes.count > 1 && process->rank != UNKNOWN;
     if (ranked)
         buffer_printf(&title, "Rank %" PRId64, process->rank);
@@ -36,7 +36,9 @@ static char *thread_title(Profile *profile, const Track *track) {
         buffer_append_string(&title, "CPU");
     if (is_main)
         buffer_append_string(&title, " main");
-    else if (numbered)
+    else if (ranked)
+        buffer_append_string(&title, " CPU");
+    if (!is_main && numbered)
         buffer_printf(&title, " %" PRId64, track->number);
     if (*name && strcmp(name, "main") != 0)
         buffer_printf(&title, " %s", name);
@@ -90,6 +92,29 @@ static void add_other_counters(Rows *rows, const Catalog *catalog, bool by_rank)
                        (Group){.title = counters_title(catalog, counter->input, by_rank), .device = NO_ID});
         array_push(&array_last(&rows->groups)->counters, (uint32_t)(counter - catalog->counters.items));
         previous = counter;
+    }
+}
+
+static bool is_faint_wait(const Catalog *catalog, const Row *row) {
+    return row->kind == ROW_GPU_WAITS &&
+           catalog->lanes.items[row->first_lane].busy_ns < catalog->run.duration_ns / FAINT_PART;
+}
+
+/* Waits that take almost no time would push the next GPU's streams off a small screen. */
+static void move_faint_waits(Rows *rows, const Catalog *catalog) {
+    for (size_t i = 0, count = rows->groups.count; i < count; i++) {
+        Group *group = &rows->groups.items[i], waits = {.device = NO_ID, .folded = true};
+        size_t kept = 0;
+        array_each (row, &group->rows)
+            if (kept && is_faint_wait(catalog, row))
+                array_push(&waits.rows, *row);
+            else
+                group->rows.items[kept++] = *row;
+        group->rows.count = kept;
+        if (waits.rows.count) {
+            waits.title = memory_format("Waits %s", group->title);
+            array_push(&rows->groups, waits);
+        }
     }
 }
 
@@ -186,6 +211,7 @@ static void add_groups(Rows *rows, Profile *profile) {
     add_devices_up_to(rows, profile, UINT64_MAX, by_rank, added);
     if (catalog->lanes.count)
         add_other_counters(rows, catalog, by_rank);
+    move_faint_waits(rows, catalog);
     array_each (thread, &others)
         add_thread(rows, profile, thread, true);
     free(added);

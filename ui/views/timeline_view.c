@@ -44,5 +44,26 @@ static void draw(void *timeline, Canvas *canvas) {
     timeline_draw(timeline, canvas);
 }
 
-const View timeline_view = {"Timeline", "Timeline", create,      destroy, place,
-                            NULL,       act,        accept_text, details, draw};
+static const char *hint(const void *state, Action action, const char *usual) {
+    const Timeline *timeline = state;
+    const Catalog *catalog = timeline->catalog;
+    bool needs_gpu = action == ACTION_LAUNCH || action == ACTION_GPU_WORK || action == ACTION_NEXT_GAP;
+    bool is_idle = (!timeline->rows.lines.count && action != ACTION_OPEN) ||
+                   (needs_gpu && !catalog->devices.count) ||
+                   (action == ACTION_NEXT_PREDICT && !catalog->networks.count) ||
+                   (action == ACTION_NEXT_ITERATION && !catalog->loops.count);
+    return is_idle ? NULL : usual;
+}
+
+const View timeline_view = {
+    .title = "Timeline",
+    .short_title = "Timeline",
+    .create = create,
+    .destroy = destroy,
+    .place = place,
+    .act = act,
+    .accept = accept_text,
+    .details = details,
+    .draw = draw,
+    .hint = hint,
+};

@@ -58,7 +58,7 @@ void pager_act(Pager *pager, Action action, Rect area) {
 void pager_draw(Pager *pager, Canvas *canvas, Rect area) {
     int last = last_top(pager, area);
     pager->top = MIN(pager->top, last);
-    canvas_fill(canvas, (Rect){area.x, area.y, area.width, 1}, U'─', theme_text(&canvas->theme, ROLE_FAINT));
+    canvas_rule(canvas, area.y);
     Pen pen = {canvas, area.x + 1, area.y, area.x + area.width - 1};
     pen_printf(&pen, ROLE_STRONG, " %s ", pager->title);
     if (pager->top < last)

@@ -226,6 +226,24 @@ bool table_act(Table *table, Action action, Key key) {
     }
 }
 
+/* Text would run into a figure to its left, so a wide column gives up its first cell there. */
+static int indent_of(const Table *table, const int *widths, int column) {
+    enum { NARROWEST_INDENTED = 10 };
+    int left = column - 1;
+    while (left >= 0 && !widths[left])
+        left--;
+    return left >= 0 && table->columns[left].numeric && !table->columns[column].numeric &&
+           widths[column] >= NARROWEST_INDENTED;
+}
+
+static void draw_cell(const Table *table, Pen *pen, const int *widths, int column, Role role,
+                      const char *text) {
+    int indent = indent_of(table, widths, column);
+    pen->x += indent;
+    pen_column(pen, role, table->columns[column].numeric ? -widths[column] : widths[column] - indent, text);
+    pen->x += GAP;
+}
+
 static void draw_header(const Table *table, Pen pen, const int *widths, TableCell *cell) {
     for (int index = 0; index < table->column_count; index++) {
         const TableColumn *column = &table->columns[index];
@@ -236,9 +254,7 @@ static void draw_header(const Table *table, Pen pen, const int *widths, TableCel
         cell->text.count = 0;
         buffer_printf(&cell->text, "%s%s", column->numeric ? arrow : column->title,
                       column->numeric ? column->title : arrow);
-        pen_column(&pen, sorted ? ROLE_ACCENT : ROLE_DIM, column->numeric ? -widths[index] : widths[index],
-                   buffer_text(&cell->text));
-        pen.x += GAP;
+        draw_cell(table, &pen, widths, index, sorted ? ROLE_ACCENT : ROLE_DIM, buffer_text(&cell->text));
     }
 }
 
@@ -246,10 +262,9 @@ static void draw_row(const Table *table, Pen pen, const int *widths, size_t row,
     for (int column = 0; column < table->column_count; column++) {
         if (!widths[column])
             continue;
+        cell->room = widths[column];
         read_cell(table, row, column, cell);
-        pen_column(&pen, cell->role, table->columns[column].numeric ? -widths[column] : widths[column],
-                   buffer_text(&cell->text));
-        pen.x += GAP;
+        draw_cell(table, &pen, widths, column, cell->role, buffer_text(&cell->text));
     }
 }
 

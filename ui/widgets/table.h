@@ -21,6 +21,7 @@ typedef struct {
     Buffer text;
     int64_t value; /* what a numeric column sorts by */
     Role role;
+    int room;            /* the columns that it is drawn in, or 0 */
     bool is_for_sorting; /* a numeric column may then leave out text that is costly */
 } TableCell;
 

@@ -55,3 +55,18 @@ void treemap_layout(const int64_t *weights, size_t count, Rect area, Rect *tiles
         remaining -= sum;
     }
 }
+
+Style treemap_begin_tile(Canvas *canvas, Rect tile, Style fill, bool selected) {
+    canvas_fill(canvas, tile, ' ', fill);
+    canvas_fill(canvas, (Rect){tile.x, tile.y, 1, tile.height}, U'▏', fill);
+    if (!selected)
+        return fill;
+    Style heading = theme_selected_fill(&canvas->theme);
+    canvas_fill(canvas, (Rect){tile.x, tile.y, tile.width, 1}, ' ', heading);
+    canvas_put(canvas, tile.x, tile.y, U'›', heading);
+    return heading;
+}
+
+void treemap_end_tile(Canvas *canvas, Rect tile) {
+    canvas_add_attributes(canvas, (Rect){tile.x, tile.y + tile.height - 1, tile.width, 1}, STYLE_UNDERLINE);
+}
