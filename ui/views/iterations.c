@@ -8,7 +8,7 @@
 enum { EXTRA, WHERE, CAUSE, THIS_ONE, MEDIAN_ONE, CALLS, AXIS_WIDTH = 10 };
 
 static const TableColumn columns[] = {
-    {"Extra", 9, 0, true, 0},    {"Where", 6, 0, false, 1}, {"Cause", 22, 1, false, 0},
+    {"Extra", 9, 0, true, 0},    {"Where", 6, 0, false, 1}, {"Cause", 32, 1, false, 0},
     {"This one", 9, 0, true, 2}, {"Median", 8, 0, true, 2}, {"Calls", 9, 0, true, 3},
 };
 
