@@ -15,7 +15,7 @@
 #define THREAD_LOCAL_ADDRESS(variable) \
     __extension__({ \
         __typeof__(variable) *address = &(variable); \
-        __asm__("" : "+r"(address)); \
+        __asm__ volatile("" : "+r"(address)); \
         address; \
     })
 

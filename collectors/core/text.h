@@ -41,14 +41,38 @@ static inline uint32_t text_hash(Text text) {
     return (uint32_t)text_mix(text_mix(hash, word), 0);
 }
 
-/* `bytes` has the text's length. For names of a few words this is much quicker than calling memcmp. */
+typedef uint64_t TextBlock __attribute__((vector_size(16)));
+
+static inline TextBlock text_block(const char *bytes) {
+    TextBlock block;
+    memcpy(&block, bytes, sizeof block);
+    return block;
+}
+
+/* `bytes` has the text's length. For names of a few words, this and text_copy are quicker than calling libc.
+ */
 static inline bool text_matches(Text text, const char *bytes) {
-    if (text.length < 8)
-        return !memcmp(text.bytes, bytes, text.length);
-    uint64_t difference = text_word(text.bytes + text.length - 8) ^ text_word(bytes + text.length - 8);
-    for (uint32_t i = 0; i + 8 < text.length; i += 8)
-        difference |= text_word(text.bytes + i) ^ text_word(bytes + i);
-    return !difference;
+    size_t length = text.length;
+    if (length < 8)
+        return !memcmp(text.bytes, bytes, length);
+    if (length < 16)
+        return text_word(text.bytes) == text_word(bytes) &&
+               text_word(text.bytes + length - 8) == text_word(bytes + length - 8);
+    TextBlock difference = text_block(text.bytes + length - 16) ^ text_block(bytes + length - 16);
+    for (size_t i = 0; i < length - 16; i += 16)
+        difference |= text_block(text.bytes + i) ^ text_block(bytes + i);
+    return !(difference[0] | difference[1]);
+}
+
+static inline void text_copy(char *to, Text text) {
+    size_t length = text.length;
+    if (length >= 16 && length <= 32) {
+        memcpy(to, text.bytes, 16);
+        memcpy(to + length - 16, text.bytes + length - 16, 16);
+    } else if (length) {
+        /* Not memcpy, which compilers turn into a slow string instruction when they know a bound. */
+        memmove(to, text.bytes, length);
+    }
 }
 
 static inline Text text_of(const char *bytes) {

@@ -18,10 +18,10 @@ static Writer *_Atomic writers;
 static _Atomic uint32_t writer_count;
 static pthread_key_t thread_exit_key;
 
-typedef struct {
+struct ThreadWriter {
     Writer *writer;
     volatile bool busy;
-} ThreadWriter;
+};
 
 static _Thread_local ThreadWriter this_thread;
 
@@ -31,6 +31,7 @@ static void replace_chunk(Writer *writer, SpoolChunk *chunk) {
         munmap(old, old->size);
     writer->capacity = chunk ? chunk->size : 0;
     writer->used = chunk ? sizeof *chunk : 0;
+    writer->time_base = SPOOL_NEVER;
     memset(writer->texts, 0, sizeof writer->texts);
     memset(writer->hints, 0, sizeof writer->hints);
 }
@@ -101,8 +102,11 @@ __attribute__((noinline)) static Writer *begin_slowly(size_t size) {
     return writer;
 }
 
-Writer *writer_begin(size_t size) {
-    ThreadWriter *thread = THREAD_LOCAL_ADDRESS(this_thread);
+ThreadWriter *writer_slot(void) {
+    return THREAD_LOCAL_ADDRESS(this_thread);
+}
+
+Writer *writer_begin_in(ThreadWriter *thread, size_t size) {
     if (thread->busy) {
         process_file_count_lost_event();
         return NULL;
@@ -111,6 +115,10 @@ Writer *writer_begin(size_t size) {
     atomic_signal_fence(memory_order_seq_cst);
     Writer *writer = thread->writer;
     return writer && writer->used + size <= writer->capacity ? writer : begin_slowly(size);
+}
+
+Writer *writer_begin(size_t size) {
+    return writer_begin_in(writer_slot(), size);
 }
 
 static bool holds_text(const Writer *writer, SpoolText place, Text text) {

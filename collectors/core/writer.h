@@ -20,6 +20,7 @@ typedef struct Writer {
     SpoolChunk *chunk;
     uint32_t used, capacity;
     uint32_t number, thread;
+    int64_t time_base;   /* of short records; SPOOL_NEVER until the chunk has one */
     volatile bool *busy; /* its thread's guard against re-entry */
     atomic_bool taken;
     struct Writer *next;
@@ -30,6 +31,11 @@ typedef struct Writer {
 /* Makes room for `size` bytes of records and texts in one chunk. NULL if the event is lost: collection has
  * stopped, or a signal handler or allocator hook has interrupted another event. */
 Writer *writer_begin(size_t size);
+/* The same in two steps. Next to another thread-local lookup, the first costs nothing. */
+typedef struct ThreadWriter ThreadWriter;
+ThreadWriter *writer_slot(void);
+Writer *writer_begin_in(ThreadWriter *thread, size_t size);
+
 SpoolText writer_text(Writer *writer, Text text);
 /* Appends a record that is complete apart from its SpoolRecord, with which it must begin. */
 void writer_append(SpoolKind kind, const void *record, size_t size, const char *name);

@@ -26,9 +26,7 @@ int open_ranges_push(OpenRanges *open, const void *domain, Text name) {
     range->domain = domain;
     range->serial = serial;
     range->length = name.length < LONGEST_OPEN_NAME ? name.length : LONGEST_OPEN_NAME;
-    /* Not memcpy, which compilers turn into a slow string instruction when they know the bound. */
-    if (range->length)
-        memmove(range->name, name.bytes, range->length);
+    text_copy(range->name, (Text){name.bytes, range->length});
     return stack->depth++;
 }
 

@@ -32,23 +32,53 @@ __attribute__((constructor)) static void prepare_for_forks(void) {
     pthread_atfork(NULL, NULL, disown_open_ranges);
 }
 
-/* With no time given the clock is read last, which keeps our own work outside the range that begins. */
+static Writer *begin_annotation(ThreadWriter *slot, Text domain_name, Text name) {
+    return writer_begin_in(slot,
+                           sizeof(SpoolAnnotation) + writer_text_size(name) + writer_text_size(domain_name));
+}
+
+static void add_annotation(Writer *writer, SpoolKind kind, SpoolText name, SpoolAnnotation fields) {
+    SpoolAnnotation *annotation = writer_record(writer, kind, sizeof *annotation, (Text){0});
+    fields.record = annotation->record;
+    fields.record.name = name;
+    *annotation = fields;
+}
+
 static void record_at(int64_t time, SpoolKind kind, const void *domain, Text name, uint32_t range) {
     Text domain_name = name_of_handle(domain);
-    Writer *writer =
-        writer_begin(sizeof(SpoolAnnotation) + writer_text_size(name) + writer_text_size(domain_name));
+    Writer *writer = begin_annotation(writer_slot(), domain_name, name);
     if (!writer)
         return;
-    SpoolText domain_text = domain ? writer_text(writer, domain_name) : 0;
-    SpoolAnnotation *annotation = writer_record(writer, kind, sizeof *annotation, name);
-    annotation->domain = domain_text;
-    annotation->range = range;
-    annotation->time = time ? time : now_ns();
+    SpoolText domain_text = writer_text(writer, domain_name), text = writer_text(writer, name);
+    add_annotation(writer, kind, text, (SpoolAnnotation){.time = time ? time : now_ns(), domain_text, range});
     writer_commit(writer);
 }
 
 static void record_annotation(SpoolKind kind, const void *domain, Text name, uint32_t range) {
     record_at(0, kind, domain, name, range);
+}
+
+static bool can_be_short(const Writer *writer, const void *domain, int64_t time) {
+    return !domain && (uint64_t)(time - writer->time_base) <= UINT32_MAX;
+}
+
+static void record_push(ThreadWriter *slot, const void *domain, Text name, uint32_t serial) {
+    Text domain_name = name_of_handle(domain);
+    Writer *writer = begin_annotation(slot, domain_name, name);
+    if (!writer)
+        return;
+    SpoolText domain_text = writer_text(writer, domain_name), text = writer_text(writer, name);
+    int64_t time = now_ns(); /* only now, which keeps our own work outside the range */
+    if (can_be_short(writer, domain, time)) {
+        SpoolShortPush *push = writer_record(writer, SPOOL_SHORT_PUSH, sizeof *push, (Text){0});
+        push->record.name = text;
+        push->offset_ns = (uint32_t)(time - writer->time_base);
+        push->range = serial;
+    } else {
+        add_annotation(writer, SPOOL_PUSH, text, (SpoolAnnotation){.time = time, domain_text, serial});
+        writer->time_base = time;
+    }
+    writer_commit(writer);
 }
 
 /* Every open range is listed, so that each later pop has its push. */
@@ -102,28 +132,34 @@ __attribute__((noinline)) static int push_selectively(ThreadRanges *thread, cons
     if (begins_iteration)
         thread->iteration = (__typeof__(thread->iteration)){true, counts, domain, depth};
     if (recording && !(is_paused && skip_in_pause(thread, domain, name, depth)))
-        record_annotation(SPOOL_PUSH, domain, name, thread->open.last_serial);
+        record_push(writer_slot(), domain, name, thread->open.last_serial);
     return depth;
 }
 
 /* Most runs have no window and no pause, and should not pay for them. */
 __attribute__((flatten)) int range_push(const void *domain, Text name) {
     ThreadRanges *thread = THREAD_LOCAL_ADDRESS(this_thread);
+    ThreadWriter *slot = writer_slot();
     if (capture_window.limited || collection_is_paused)
         return push_selectively(thread, domain, name);
     int depth = open_ranges_push(&thread->open, domain, name);
-    record_annotation(SPOOL_PUSH, domain, name, thread->open.last_serial);
+    record_push(slot, domain, name, thread->open.last_serial);
     return depth;
 }
 
-static void record_pop(int depth, const void *domain, int64_t time) {
+static void record_pop(ThreadWriter *slot, int depth, const void *domain, int64_t time) {
     Text domain_name = name_of_handle(domain);
-    Writer *writer = writer_begin(sizeof(SpoolMoment) + writer_text_size(domain_name));
+    Writer *writer = writer_begin_in(slot, sizeof(SpoolMoment) + writer_text_size(domain_name));
     if (!writer)
         return;
-    SpoolMoment *pop =
-        writer_record(writer, depth < 0 ? SPOOL_STRAY_POP : SPOOL_POP, sizeof *pop, domain_name);
-    pop->time = time;
+    if (depth >= 0 && can_be_short(writer, domain, time)) {
+        SpoolRecord *pop = writer_record(writer, SPOOL_SHORT_POP, sizeof *pop, (Text){0});
+        pop->name = (uint32_t)(time - writer->time_base);
+    } else {
+        SpoolMoment *pop =
+            writer_record(writer, depth < 0 ? SPOOL_STRAY_POP : SPOOL_POP, sizeof *pop, domain_name);
+        pop->time = time;
+    }
     writer_commit(writer);
 }
 
@@ -132,7 +168,7 @@ __attribute__((noinline)) static int pop_selectively(ThreadRanges *thread, const
     bool was_skipped = thread->has_skipped && open_ranges_take_skip(&thread->open, domain);
     int depth = open_ranges_pop(&thread->open, domain);
     if (recording && !was_skipped)
-        record_pop(depth, domain, time);
+        record_pop(writer_slot(), depth, domain, time);
     if (thread->iteration.is_open && thread->iteration.domain == domain && thread->iteration.depth == depth) {
         thread->iteration.is_open = false;
         if (thread->iteration.counts)
@@ -144,10 +180,11 @@ __attribute__((noinline)) static int pop_selectively(ThreadRanges *thread, const
 __attribute__((flatten)) int range_pop(const void *domain) {
     int64_t time = now_ns();
     ThreadRanges *thread = THREAD_LOCAL_ADDRESS(this_thread);
+    ThreadWriter *slot = writer_slot();
     if (capture_window.limited || thread->has_skipped)
         return pop_selectively(thread, domain, time);
     int depth = open_ranges_pop(&thread->open, domain);
-    record_pop(depth, domain, time);
+    record_pop(slot, depth, domain, time);
     return depth;
 }
 

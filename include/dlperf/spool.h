@@ -6,7 +6,8 @@
  * followed by records. It holds the texts that its records name, so damage stays within one chunk.
  *
  * Times are CLOCK_MONOTONIC nanoseconds, except those of CUPTI's records, which SpoolClockPair converts.
- * Readers skip unknown kinds and the tail of a longer record, so only other changes need a new version. */
+ * Readers skip unknown kinds and the tail of a longer record, so what they can do without needs no new
+ * version. */
 #pragma once
 
 #include <stdint.h>
@@ -25,7 +26,7 @@
 #define SPOOL_NO_STREAM UINT32_MAX
 
 enum {
-    SPOOL_VERSION = 3,
+    SPOOL_VERSION = 4,
     SPOOL_ALIGNMENT = 4096,
     SPOOL_LARGEST_CHUNK = 1 << 20,
     SPOOL_LONGEST_TEXT = (1 << 16) - 1, /* longer names are cut */
@@ -94,9 +95,8 @@ static inline int spool_early_memory_fits(const SpoolPlan *plan, uint64_t bytes)
 /* Stays mapped, so that a failure can be noted when no chunk can be had. */
 typedef struct {
     SpoolHeader header;
-    int32_t rank, reserved;
+    int32_t rank;
     int32_t stop_errno; /* why collection stopped early, or 0 */
-    uint32_t unused;
     uint64_t lost_events;
     int64_t window_start, window_end; /* the capture window; each is SPOOL_NEVER until it is known */
     char name[256];
@@ -142,6 +142,8 @@ typedef enum {
     SPOOL_NODE_FILE,      /* SpoolMoment: time 0 of the ONNX Runtime profile of this name in the folder */
     SPOOL_PAUSE,          /* SpoolMoment: the workload paused collection */
     SPOOL_RESUME,         /* SpoolMoment */
+    SPOOL_SHORT_PUSH,     /* SpoolShortPush */
+    SPOOL_SHORT_POP,      /* SpoolRecord, whose `name` is an offset as in SpoolShortPush */
     SPOOL_KIND_COUNT
 } SpoolKind;
 
@@ -170,6 +172,13 @@ typedef struct {
     SpoolText domain;
     uint32_t range; /* joins a start to its end within the process; numbers a push within its thread */
 } SpoolAnnotation;
+
+/* A push in the default domain. Growing the file is a large part of a range's cost, so bytes count. */
+typedef struct {
+    SpoolRecord record;
+    uint32_t offset_ns; /* from the chunk's latest SPOOL_PUSH, which must exist */
+    uint32_t range;
+} SpoolShortPush;
 
 typedef struct {
     SpoolRecord record;
@@ -240,6 +249,6 @@ typedef struct {
 } SpoolReading;
 
 _Static_assert(sizeof(SpoolProcess) <= SPOOL_ALIGNMENT, "the header ends before the first chunk");
-_Static_assert(sizeof(SpoolRun) == 176 && sizeof(SpoolProcess) == 1992 && sizeof(SpoolChunk) == 24 &&
+_Static_assert(sizeof(SpoolRun) == 176 && sizeof(SpoolProcess) == 1984 && sizeof(SpoolChunk) == 24 &&
                    sizeof(SpoolKernel) == 80 && sizeof(SpoolTransfer) == 64,
                "a change of layout needs a new SPOOL_VERSION");

@@ -232,7 +232,7 @@ const Command run_command = {
     "      --ops            add PyTorch's operators inside its layers\n"
     "      --no-python      leave out the hook that names PyTorch's and ONNX Runtime's layers\n"
     "      --spool-dir DIR  a local folder for events while the job runs (default: $TMPDIR)\n"
-    "      --max-size SIZE  stop recording at this much spool (default: 1/8 of memory, at most 4G)\n"
+    "      --max-size SIZE  stop recording at this much spool (default: 1/12 of memory, at most 4G)\n"
     "      --rules FILE     add name patterns\n\n"
     "To record only a part of the run, which goes on to its end either way:\n"
     "      --delay TIME     start this long after COMMAND does, such as 30s\n"

@@ -24,6 +24,7 @@ static const size_t record_sizes[SPOOL_KIND_COUNT] = {
     [SPOOL_WAIT] = sizeof(SpoolOperation),       [SPOOL_EARLIER_PUSH] = sizeof(SpoolAnnotation),
     [SPOOL_NOTE] = sizeof(SpoolMoment),          [SPOOL_NODE_FILE] = sizeof(SpoolMoment),
     [SPOOL_PAUSE] = sizeof(SpoolMoment),         [SPOOL_RESUME] = sizeof(SpoolMoment),
+    [SPOOL_SHORT_PUSH] = sizeof(SpoolShortPush), [SPOOL_SHORT_POP] = sizeof(SpoolRecord),
 };
 
 bool spool_file_open(SpoolFile *file, const char *path) {
@@ -75,6 +76,7 @@ bool spool_file_next_chunk(SpoolFile *file) {
         }
         memset(file->has_text, false, chunk->committed / WORD);
         file->position = sizeof *chunk;
+        file->last_push = NULL;
         file->next_offset += chunk->size;
         progress_report("reading", MIN(file->next_offset, file->size), file->size);
         return true;
@@ -88,7 +90,31 @@ static bool is_whole(const SpoolFile *file, const SpoolRecord *record) {
         return false;
     if (record->kind == SPOOL_TEXT)
         return record->name < size - sizeof *record && !((const char *)(record + 1))[record->name];
+    if ((record->kind == SPOOL_SHORT_PUSH || record->kind == SPOOL_SHORT_POP) && !file->last_push)
+        return false;
     return record->kind >= SPOOL_KIND_COUNT || size >= record_sizes[record->kind];
+}
+
+/* The base may be damaged, and then the sum is as implausible as it is. */
+static int64_t time_after_last_push(const SpoolFile *file, uint32_t offset_ns) {
+    return MIN(file->last_push->time, INT64_MAX - UINT32_MAX) + offset_ns;
+}
+
+static const SpoolRecord *in_long_form(SpoolFile *file, const SpoolRecord *record) {
+    if (record->kind == SPOOL_PUSH) {
+        file->last_push = (const SpoolAnnotation *)record;
+    } else if (record->kind == SPOOL_SHORT_PUSH) {
+        const SpoolShortPush *push = (const SpoolShortPush *)record;
+        file->long_push = (SpoolAnnotation){{SPOOL_PUSH, sizeof file->long_push / WORD, record->name},
+                                            time_after_last_push(file, push->offset_ns),
+                                            .range = push->range};
+        return &file->long_push.record;
+    } else if (record->kind == SPOOL_SHORT_POP) {
+        file->long_pop = (SpoolMoment){{SPOOL_POP, sizeof file->long_pop / WORD, 0},
+                                       time_after_last_push(file, record->name)};
+        return &file->long_pop.record;
+    }
+    return record;
 }
 
 const SpoolRecord *spool_file_next_record(SpoolFile *file) {
@@ -102,7 +128,7 @@ const SpoolRecord *spool_file_next_record(SpoolFile *file) {
         file->has_text[file->position / WORD] = record->kind == SPOOL_TEXT;
         file->position += record->words * WORD;
         if (record->kind != SPOOL_TEXT && record->kind < SPOOL_KIND_COUNT)
-            return record;
+            return in_long_form(file, record);
     }
     return NULL;
 }

@@ -63,10 +63,10 @@ static bool run_to_end(Supervisor *supervisor, const RecordOptions *options, con
     return true;
 }
 
-/* An import takes about 3.5 times the spool's size in memory, and should leave most of it to others. */
+/* An import takes up to 5 times the spool's size in memory, and should leave most of it to others. */
 int64_t record_default_max_bytes(void) {
     const int64_t most = INT64_C(4) << 30, memory = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    return memory > 0 ? MIN(memory / 8, most) : most;
+    return memory > 0 ? MIN(memory / 12, most) : most;
 }
 
 bool record_workload(const RecordOptions *options, Recording *recording, Error *error) {

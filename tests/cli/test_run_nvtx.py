@@ -1,7 +1,10 @@
 """The NVTX handler and the spool, under the real NVTX headers."""
 
+import random
+from pathlib import Path
+
 import pytest
-from recording import NVTX_WORKLOAD, PROFILE, RUN, calls, message, needs_collector, query, record
+from recording import DOUBLES, NVTX_WORKLOAD, PROFILE, RUN, calls, message, needs_collector, query, record
 from support import anomalies, dlperf, report
 
 pytestmark = needs_collector
@@ -23,6 +26,28 @@ def test_every_kind_of_call_is_recorded():
     assert sorted(threads) == [("main",), ("wörker",)]
     domains = query("SELECT text FROM detail JOIN string ON string.id = domain WHERE domain")
     assert domains == [("library",)]
+
+
+def test_times_and_names_are_exact_across_chunks_and_long_pauses():
+    """Short records hold 32 bits of time. Every name comes from one address, and differs in one place."""
+    generator = random.Random(1)
+    lines, ranges, pushed, now = [], [], [], 0
+    while len(ranges) < 3000 or pushed:
+        waits = [2**32 - 1, 2**32, 2**31] if len(lines) % 50 == 1 else [0, 1, 999]
+        wait = generator.choice(waits) if lines else 0
+        now += wait
+        if pushed and (len(ranges) >= 3000 or generator.random() < 0.6):
+            lines.append(f"{wait} -")
+            ranges.append((*pushed.pop(), now))
+        else:
+            name = ["a"] * generator.choice([1, 7, 8, 15, 16, 17, 32, 33, 70])
+            name[generator.randrange(len(name))] = "b"
+            lines.append(f"{wait} {''.join(name)}")
+            pushed.append(("".join(name), now))
+    Path("script").write_text("\n".join(lines))
+    record("sh", "-c", '"$0" < script', DOUBLES / "clock-workload")
+    recorded = query("SELECT name, start_ns, end_ns FROM events WHERE name NOT GLOB '*[^ab]*'")
+    assert sorted(recorded) == sorted(ranges)
 
 
 def test_each_domain_has_its_own_stack():

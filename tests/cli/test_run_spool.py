@@ -58,12 +58,12 @@ def test_a_damaged_chunk_costs_only_itself():
     overwrite(process_file, PAGE, b"garbage!")
     document = imported()
     assert anomalies(document)["damaged-spool"] == 1
-    assert 60001 - PAGE // 40 <= document["profile"]["events"] < 60001
+    assert 60001 - PAGE // 24 <= document["profile"]["events"] < 60001
 
 
 def test_a_cut_file_keeps_its_whole_records():
     process_file = keep_spool(NVTX_WORKLOAD, "hundred-ranges")
-    process_file.write_bytes(process_file.read_bytes()[: PAGE + 24 + 16 + 16 + 10 * 40 + 5])
+    process_file.write_bytes(process_file.read_bytes()[: PAGE + 24 + 16 + 16 + 32 + 9 * 24 + 5])
     document = imported()
     assert calls(document) == {"step": 10}
     assert anomalies(document)["damaged-spool"] == 1

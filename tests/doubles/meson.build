@@ -43,6 +43,7 @@ foreach name : ['counter', 'cuda', 'doomed', 'graph', 'itt', 'replay', 'window']
     override_options: plain,
   )
 endforeach
+executable('clock-workload', 'clock_workload.c', dependencies: cuda_headers, export_dynamic: true, override_options: plain)
 executable(
   'nvtx-workload',
   'nvtx_workload.c',

@@ -46,6 +46,8 @@ static void add_iterations(Buffer *chunk) {
             {{0}, at + 2000, at + 4000, 0, 1, 8, 2 * i + 1, 0}, 64, 0, 1, 2, 3, 0);
         ADD(SPOOL_WAIT, wait, SpoolOperation, {0}, at + 600, at + 900, 0, 1, 7, 2 * i, 0);
         ADD(i == 2 ? SPOOL_RELEASE : SPOOL_ALLOCATION, 0, SpoolMemory, {0}, at, 4096, 256, 0, 0);
+        ADD(SPOOL_SHORT_PUSH, ranges[2], SpoolShortPush, .offset_ns = 4500);
+        ADD(SPOOL_SHORT_POP, 4600, SpoolRecord, 0);
         for (uint32_t depth = 0; depth < LENGTH(ranges); depth++)
             ADD(SPOOL_POP, 0, SpoolMoment, .time = at + 5000 + depth);
     }
