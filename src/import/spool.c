@@ -74,6 +74,8 @@ static bool has_magic(const char *folder, const char *name, const char *magic) {
 
 static bool recognises(const Input *input) {
     DIR *listing = input->is_folder ? opendir(input->path) : NULL;
+    if (input->is_folder && !listing && errno == ENOMEM)
+        memory_exhausted();
     if (!listing)
         return false;
     bool found = has_magic(input->path, SPOOL_RUN_FILE, SPOOL_RUN_MAGIC);

@@ -5,6 +5,7 @@
 #include "profile/losses.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -45,6 +46,8 @@ static int names_a_run(const struct dirent *entry) {
 static bool open_runs(OpenRuns *runs, const char *path, const char *rules_path, Error *error) {
     struct dirent **entries;
     int count = scandir(path, &entries, names_a_run, versionsort);
+    if (count < 0 && errno == ENOMEM)
+        memory_exhausted();
     if (count < 0)
         array_push(runs, (OpenRun){memory_copy_string(path), NULL});
     for (int i = 0; i < count; i++) {

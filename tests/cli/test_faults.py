@@ -121,6 +121,17 @@ def test_a_failed_report_prints_no_wrong_figure_and_caches_no_partial_profile(ki
             path.unlink()
 
 
+def test_a_folder_that_cannot_be_listed_for_lack_of_memory_is_not_called_empty():
+    """Listing is among the last allocations before an empty folder is refused."""
+    folder, empty = spool(), Path("empty")
+    empty.mkdir()
+    run_failing("allocation", 0, 0, "import", "-o", "p.dlperf", empty)
+    calls = int(Path("../calls").read_text())
+    for first in range(calls - 20, calls + 1):
+        result = run_failing("allocation", first, first, "import", "-o", "p.dlperf", folder)
+        assert result.returncode == 0 or re.search(CAUSES["allocation"], result.stderr)
+
+
 @pytest.mark.parametrize("cache_mib", ["4096", "0"])
 def test_programs_that_open_one_trace_at_once_share_the_cache(cache_mib, monkeypatch):
     monkeypatch.setenv("DLPERF_CACHE_MIB", cache_mib)
