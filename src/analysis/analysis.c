@@ -53,10 +53,27 @@ static void add_up_totals(Analysis *analysis) {
     analysis->totals = tally_finish(tally, analysis->outline.window_start, analysis->outline.window_end);
 }
 
-/* Runs beside diagnose, which changes only the findings, the idle causes and the trace's strings. */
+/* Runs beside sum_up, and reads none of what that changes: totals, FLOPs, findings and strings. */
 static void gather_statistics(void *context) {
     Analysis *analysis = context;
     analysis->statistics = analysis_statistics(analysis);
+}
+
+static void sum_up(Analysis *analysis, const Rules *rules) {
+    enum { MOST_EVENTS_AT_ONCE = 4000000 };
+    const Trace *trace = analysis->trace;
+    /* Totals and statistics at once take a tenth more memory, and stated layers move the list of layers. */
+    bool at_once = trace->events.count <= MOST_EVENTS_AT_ONCE && !trace->stated_layers.count;
+    Task statistics;
+    if (at_once)
+        task_start(&statistics, gather_statistics, analysis, trace->events.count);
+    add_up_totals(analysis);
+    add_stated_layers(analysis, rules);
+    credit_flops(analysis);
+    if (!at_once)
+        task_start(&statistics, gather_statistics, analysis, trace->events.count);
+    diagnose(analysis, rules);
+    task_wait(&statistics);
 }
 
 void analyse(Analysis *analysis, Trace *trace, const Rules *rules) {
@@ -78,13 +95,7 @@ void analyse(Analysis *analysis, Trace *trace, const Rules *rules) {
     progress_report("analysing", 2, STAGES);
     outline_profile(analysis);
     check_merged_ranks(analysis);
-    add_up_totals(analysis);
-    add_stated_layers(analysis, rules);
-    credit_flops(analysis);
-    Task statistics;
-    task_start(&statistics, gather_statistics, analysis, trace->events.count);
-    diagnose(analysis, rules);
-    task_wait(&statistics);
+    sum_up(analysis, rules);
     for (size_t i = readers_anomalies; i < trace->anomalies.count; i++)
         trace->anomalies.items[i].derived = true;
 }

@@ -163,7 +163,7 @@ Slice launches_during(const Analysis *analysis, uint32_t event) {
 GpuWork analysis_gpu_work(const Analysis *analysis, uint32_t event) {
     GpuWork work = {0};
     const Event *host = analysis_event(analysis, event);
-    if (host->kind > EVENT_DRIVER || host->flags & FLAG_DETACHED)
+    if (!analysis->launches.count || host->kind > EVENT_DRIVER || host->flags & FLAG_DETACHED)
         return work;
     Slice slice = launches_during(analysis, event);
     while (slice.first < slice.end && slice.first % LEAF_SIZE)

@@ -29,12 +29,14 @@ static void encode_place(Buffer *out, Place place, int64_t base) {
 void encode_links(Buffer *out, const StoredEvent *event) {
     size_t before = out->count;
     encode_place(out, event->parent, event->start);
-    buffer_append_varint(out, (uint64_t)event->work.operations);
-    buffer_append_varint(out, (uint64_t)event->work.total_ns);
-    buffer_append_varint(out, event->work.operations ? zigzag(event->work.start - event->start) : 0);
-    buffer_append_varint(out, (uint64_t)(event->work.end - event->work.start));
-    buffer_append_varint(out, (uint64_t)event->children_ns);
-    encode_place(out, event->callee, event->start);
+    if (event->work.operations || event->children_ns || event->callee.lane != NO_ID) {
+        buffer_append_varint(out, (uint64_t)event->work.operations);
+        buffer_append_varint(out, (uint64_t)event->work.total_ns);
+        buffer_append_varint(out, event->work.operations ? zigzag(event->work.start - event->start) : 0);
+        buffer_append_varint(out, (uint64_t)(event->work.end - event->work.start));
+        buffer_append_varint(out, (uint64_t)event->children_ns);
+        encode_place(out, event->callee, event->start);
+    }
     while (out->count > before && !*array_last(out))
         out->count--;
 }

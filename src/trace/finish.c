@@ -21,9 +21,11 @@ static void drop_unused_tracks(Trace *trace) {
     bool *used = memory_new(trace->tracks.count, sizeof *used);
     array_each (event, &trace->events)
         used[event->track] = true;
+    size_t before = trace->tracks.count;
     uint32_t *ids = keep_used(trace->tracks.items, &trace->tracks.count, sizeof(Track), used);
-    array_each (event, &trace->events)
-        event->track = ids[event->track];
+    if (trace->tracks.count < before)
+        array_each (event, &trace->events)
+            event->track = ids[event->track];
     free(ids);
     free(used);
 }
@@ -148,7 +150,7 @@ static inline int outer_first_by_track(const void *left, const void *right) {
 
 /* Tracks come interleaved, but each is nearly in order. The copy is gone before the analysis needs as much.
  */
-static void sort_events(Trace *trace) {
+static void group_by_track(Trace *trace) {
     size_t *next = memory_new(trace->tracks.count + 1, sizeof *next), count = trace->events.count;
     array_each (event, &trace->events)
         next[event->track + 1]++;
@@ -161,7 +163,12 @@ static void sort_events(Trace *trace) {
     free(trace->events.items);
     trace->events.items = events;
     trace->events.capacity = count;
-    sort_inline(events, count, sizeof *events, outer_first_by_track);
+}
+
+static void sort_events(Trace *trace) {
+    if (trace->tracks.count > 1)
+        group_by_track(trace);
+    sort_inline(trace->events.items, trace->events.count, sizeof(Event), outer_first_by_track);
 }
 
 static bool move_to_origin(Trace *trace, Error *error) {
