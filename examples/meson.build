@@ -12,7 +12,7 @@ vae = declare_dependency(
   include_directories: include_directories('vae'),
   dependencies: [cuda_headers, cc.find_library('m')],
 )
-executable('vae-cpu', 'vae/main_cpu.c', dependencies: vae)
+vae_cpu = executable('vae-cpu', 'vae/main_cpu.c', dependencies: vae)
 executable(
   'fusion-cpu',
   'fusion/main.c',

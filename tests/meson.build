@@ -8,7 +8,7 @@ else
 endif
 subdir('doubles')
 subdir('fuzz')
-executable('play', 'tui/play.c', 'tui/random_keys.c', dependencies: ui)
+play = executable('play', 'tui/play.c', 'tui/random_keys.c', dependencies: ui)
 subdir('bench')
 
 # Reports itself as skipped where pytest is missing.

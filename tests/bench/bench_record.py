@@ -33,8 +33,8 @@ def nvtx():
     """An NVTX push and pop."""
     if not has_collector():
         return
-    runs = sorted(pair_costs(*RECORD) for _ in range(RUNS))
-    pair, clocks = runs[0]
+    runs = sorted((pair_costs(*RECORD) for _ in range(RUNS)), key=lambda costs: costs[0] / costs[1])
+    pair, clocks = runs[RUNS // 2]
     show("Two clock reads", f"{clocks:.0f} ns")
     show("Under dlperf-tui run", f"{pair:.0f} ns")
     show("Times two reads, in each run", " ".join(f"{ours / reads:.2f}" for ours, reads in runs))
@@ -54,7 +54,7 @@ def cupti():
     show("Buffers walked by", re.search(r"walked by (.*)", output)[1])
     rates = sorted(int(rate) / MILLION for rate in re.findall(r"(\d+) records a second", output))
     show("Millions a second, in each run", " ".join(f"{rate:.1f}" for rate in reversed(rates)))
-    check("CUPTI records", rates[-1], "million a second", at_least=10)
+    check("CUPTI records", rates[RUNS // 2], "million a second", at_least=10)
 
 
 def added_seconds(what, rounds, recorder, ranges):

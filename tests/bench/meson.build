@@ -1,8 +1,10 @@
-executable('generate-trace', 'generate_trace.c', 'made_up_job.c', 'nsight_export.c', dependencies: core)
-executable('key-cost', 'key_cost.c', dependencies: ui)
+programs = [program, play, vae_cpu]
+programs += executable('generate-trace', 'generate_trace.c', 'made_up_job.c', 'nsight_export.c', dependencies: core)
+programs += executable('key-cost', 'key_cost.c', dependencies: ui)
 if has_collector
-  executable('nvtx-cost', 'nvtx_cost.c', dependencies: cuda_headers)
-  executable(
+  programs += collector
+  programs += executable('nvtx-cost', 'nvtx_cost.c', dependencies: cuda_headers)
+  programs += executable(
     'cupti-cost',
     'cupti_cost.c',
     collector_decoder_sources,
@@ -11,3 +13,4 @@ if has_collector
     build_rpath: ':'.join(cuda_library_dirs),
   )
 endif
+alias_target('benchmark-programs', programs)

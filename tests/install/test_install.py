@@ -36,6 +36,7 @@ def made(tmp_path_factory):
     options = [
         f"--prefix={top / 'first'}",
         "-Doptimization=0",
+        "-Db_lto=true",
         "-Ddebug=false",
         f"-Dnvidia_include_dirs={HEADERS}",
     ]
