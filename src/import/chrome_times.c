@@ -1,17 +1,11 @@
 /* Leaves out the events whose times cannot be right, and moves the rest onto the file's clock. */
 #include "import/chrome.h"
 
-/* A start of 0 says nothing about the clock; see chrome_drop_untimed. */
-static int64_t telling_time(const Event *event) {
-    return event->start ? event->start : event->end;
-}
-
+/* A start of 0 says nothing about the clock, and neither does an end that was counted from it. Such an event
+ * is a stray only if it ends far too late, and is otherwise left to chrome_drop_untimed. */
 static void widen(int64_t *first, int64_t *last, const Event *event) {
-    int64_t time = telling_time(event);
-    if (time) {
-        *first = MIN(*first, time);
-        *last = MAX(*last, event->end);
-    }
+    *first = event->start ? MIN(*first, event->start) : *first;
+    *last = MAX(*last, event->end);
 }
 
 static bool fits_in_a_profile(const Chrome *chrome) {
@@ -21,6 +15,7 @@ static bool fits_in_a_profile(const Chrome *chrome) {
         widen(&first, &last, &trace->events.items[i]);
     array_each (bracket, &chrome->brackets)
         widen(&first, &last, &bracket->event);
+    first = first == INT64_MAX ? 0 : first;
     return last < first || (uint64_t)last - (uint64_t)first < LONGEST_PROFILE_NS;
 }
 
@@ -32,8 +27,8 @@ static int64_t median_time(const Chrome *chrome) {
     const Trace *trace = chrome->trace;
     TimeArray times = {0};
     for (size_t i = chrome->first_event; i < trace->events.count; i++)
-        if (telling_time(&trace->events.items[i]))
-            array_push(&times, telling_time(&trace->events.items[i]));
+        if (trace->events.items[i].start)
+            array_push(&times, trace->events.items[i].start);
     array_each (bracket, &chrome->brackets)
         if (bracket->event.start)
             array_push(&times, bracket->event.start);
@@ -50,7 +45,8 @@ static bool is_near(int64_t time, int64_t median) {
 }
 
 static bool is_stray(const Event *event, int64_t median) {
-    return telling_time(event) && !(is_near(telling_time(event), median) && is_near(event->end, median));
+    return event->start ? !is_near(event->start, median) || !is_near(event->end, median)
+                        : event->end > median && !is_near(event->end, median);
 }
 
 void chrome_drop_strays(Chrome *chrome) {

@@ -165,14 +165,23 @@ def test_one_wild_time_costs_only_its_event(now, phase, offset, duration):
     assert anomalies(document) == {"stray-time": 1, "unclosed-range": 1}
 
 
-def test_untimed_kernels_do_not_outvote_the_real_clock():
+@pytest.mark.parametrize("has_stray", [False, True])
+@pytest.mark.parametrize("untimed_end", [0, 3])
+def test_untimed_kernels_do_not_outvote_the_real_clock(untimed_end, has_stray):
     now = 1_700_000_000 * 10**6
-    trace = Trace().range("a", now, now + 4).range("b", now, now + 3).range("wild", 7, 8)
+    trace = Trace().range("a", now, now + 4).range("b", now, now + 3)
+    if has_stray:
+        trace.range("wild", 7, 8)
     for _ in range(5):
-        trace.gpu("lost", 0, 0)
+        trace.gpu("lost", 0, untimed_end)
     document = report(trace.save())
     assert totals(document) == {"a": 4 * US, "b": 3 * US}
-    assert anomalies(document) == {"stray-time": 1, "untimed": 5}
+    assert anomalies(document) == {"untimed": 5} | ({"stray-time": 1} if has_stray else {})
+
+
+def test_a_wild_duration_is_left_out_when_all_events_start_at_0():
+    document = report(Trace().range("a", 0, 4).range("wild", 0, 10**15).save())
+    assert (totals(document), anomalies(document)) == ({"a": 4 * US}, {"stray-time": 1})
 
 
 def test_a_file_on_another_clock_is_no_stray():
