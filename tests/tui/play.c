@@ -4,9 +4,9 @@
  *   play --keys         prints docs/keys.md
  *
  * A step is a key as the help names it, or one of: size=WxH, click=X,Y, type=TEXT, ascii, mono, colours=8,
- * random=N (that many seeded keys, clicks and resizes; prints the views visited), styles (also print a letter
- * for each cell's style), cancel=N (as Esc would, at the Nth report of progress from here on; prints that
- * line).
+ * random=N (that many seeded keys, clicks and resizes, some of them cancelled; prints the views visited),
+ * styles (also print a letter for each cell's style), cancel=N (as Esc would, at the Nth report of progress
+ * from here on; prints that line).
  */
 #include "app.h"
 #include "base/progress.h"
@@ -60,10 +60,15 @@ static Key key_with_point(uint32_t code, const char *text) {
     return (Key){code, x, (int)strtol(rest + 1, NULL, 10)};
 }
 
+static long reports_until_cancel;
+
+/* Work is cancelled only at its first report: how many more an import makes depends on its speed. */
 static void press_at_random(App *app, long count) {
+    enum { KEYS_PER_CANCEL = 4 };
     unsigned seed = (unsigned)count;
     bool visited[VIEW_COUNT] = {0};
     for (long i = 0; i < count; i++) {
+        reports_until_cancel = i % KEYS_PER_CANCEL == 0;
         press(app, random_key(app_top(app), &seed));
         visited[app_top(app)->view] = true;
     }
@@ -71,8 +76,6 @@ static void press_at_random(App *app, long count) {
         if (visited[view])
             printf("visited %s\n", views[view]->title);
 }
-
-static long reports_until_cancel;
 
 static bool watch_work(void *app, const char *activity, int percent) {
     if (!reports_until_cancel || --reports_until_cancel)

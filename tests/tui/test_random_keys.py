@@ -7,6 +7,7 @@ from kineto import Trace
 from pages import make_folder
 from samples import training_samples
 from support import EXHAUSTIVE, ROOT, SYNTHETIC, play
+from training_traces import training_steps
 
 KEYS = 100_000 if EXHAUSTIVE else 5_000
 
@@ -23,7 +24,12 @@ def test_from_the_browser_to_every_view():
 
 
 def test_on_a_network():
-    assert "Dashboard" in visited(SYNTHETIC, 15, "2")
+    assert "Dashboard" in visited(SYNTHETIC, 5, "2")
+
+
+def test_with_work_long_enough_to_be_cancelled():
+    screens = play(training_steps(100).save(), "0 Home m End m", f"random={KEYS // 10}")
+    assert screens.count("Esc cancels") > 3
 
 
 @pytest.mark.parametrize(
