@@ -22,11 +22,9 @@ static void draw_tabs(App *app, Pen *pen) {
     array_free(&ranks);
 }
 
-/* The word goes before the file's name does. */
+/* Counts kinds, as their list does. The word goes before the file's name does. */
 static void draw_anomaly_count(const Catalog *catalog, Pen *pen, int name_width) {
-    int64_t count = 0;
-    array_each (anomaly, &catalog->anomalies)
-        count += CLAMP(anomaly->count, 1, INT32_MAX);
+    int64_t count = (int64_t)catalog->anomalies.count;
     if (!count)
         return;
     pen_printf(pen, ROLE_DIM, "! %s ", format_count(count).text);
