@@ -66,7 +66,8 @@ static void *map_more(size_t size, int open_flags) {
     int failure = descriptor < 0 ? errno : reserve(descriptor, offset, size);
     void *mapping = NULL;
     if (!failure) {
-        prefill(descriptor, offset, size);
+        if (!run_file()->plan.sampled) /* or its writes would pass for the workload's own */
+            prefill(descriptor, offset, size);
         mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, (off_t)offset);
         failure = mapping == MAP_FAILED ? errno : 0;
     }

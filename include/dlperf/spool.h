@@ -49,7 +49,7 @@ typedef struct {
     int64_t max_bytes;
     int64_t delay_ns, duration_ns, iterations;
     uint32_t profiler_api; /* waits for cudaProfilerStart, and stops at cudaProfilerStop */
-    uint32_t unused;
+    uint32_t sampled;      /* the launcher samples the workload, and counts what it reads and writes */
 } SpoolPlan;
 
 static inline int spool_plan_has_window(const SpoolPlan *plan) {

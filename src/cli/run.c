@@ -54,6 +54,7 @@ static void take_option(RunOptions *run, int option, const char *value) {
         break;
     case 'c':
         run->record.sample_hz = sample_option(value);
+        plan->sampled = true;
         break;
     case 'S':
         run->record.shapes = true;

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from recording import DOUBLES, PROFILE, RUN, message, needs_collector, record
+from recording import DOUBLES, NVTX_WORKLOAD, PROFILE, RUN, message, needs_collector, record
 from samples import folded
 from support import PROGRAM, ROOT, anomalies, by_name, error_line, report
 
@@ -222,3 +222,11 @@ def test_the_sampler_reads_the_rank_of_a_process_that_records_nothing_else():
     variables = ["SLURM_PROCID=7", "RANK=none", "RANKS=8", "PMI_RANK=1234567891"]
     document = sample("env", *variables, sys.executable, "-c", until_logged)
     assert [row["rank"] for row in document["ranks"]] == [1234567891]
+
+
+@pytest.mark.skipif(not Path("/proc/self/io").exists(), reason="this kernel does not count I/O")
+def test_the_spool_does_not_count_as_the_programs_writes():
+    """A shell's figures include those of the children that it has reaped."""
+    script = '"$0" many-names && grep wchar /proc/$$/io > written'
+    assert record("sh", "-c", script, NVTX_WORKLOAD, options=["--sample"])["profile"]["events"] > 60000
+    assert int(Path("written").read_text().split()[1]) < 1000
