@@ -1,10 +1,27 @@
 #include "base/system.h"
 
+#include "base/memory.h"
+
+#include <errno.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+
+static void *unless_out_of_memory(void *opened) {
+    if (!opened && errno == ENOMEM)
+        memory_exhausted();
+    return opened;
+}
+
+FILE *open_to_read(const char *path) {
+    return unless_out_of_memory(fopen(path, "rbe"));
+}
+
+DIR *open_folder(const char *path) {
+    return unless_out_of_memory(opendir(path));
+}
 
 const char *temporary_folder(void) {
     const char *folder = getenv("TMPDIR");

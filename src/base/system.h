@@ -1,12 +1,17 @@
 /* Small wrappers around system calls. */
 #pragma once
 
+#include <dirent.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 /* $TMPDIR, or else /tmp. */
 const char *temporary_folder(void);
+/* As fopen and opendir, but running out of memory is fatal, and so cannot pass for a missing file. */
+FILE *open_to_read(const char *path);
+DIR *open_folder(const char *path);
 /* Removes what it can of a folder and all in it. Links are not followed. */
 void remove_tree(const char *folder);
 /* False, with errno set, on failure. */

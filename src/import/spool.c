@@ -1,5 +1,6 @@
 /* Reads a spool folder: that of a finished run, of a launcher that was killed, or of a job still running. */
 #include "base/buffer.h"
+#include "base/system.h"
 #include "import/import.h"
 #include "import/spool_cupti.h"
 #include "import/spool_gaps.h"
@@ -73,9 +74,7 @@ static bool has_magic(const char *folder, const char *name, const char *magic) {
 }
 
 static bool recognises(const Input *input) {
-    DIR *listing = input->is_folder ? opendir(input->path) : NULL;
-    if (input->is_folder && !listing && errno == ENOMEM)
-        memory_exhausted();
+    DIR *listing = input->is_folder ? open_folder(input->path) : NULL;
     if (!listing)
         return false;
     bool found = has_magic(input->path, SPOOL_RUN_FILE, SPOOL_RUN_MAGIC);
@@ -163,7 +162,7 @@ static int by_start(const void *left, const void *right) {
 }
 
 static bool list_processes(Folder *folder, Error *error) {
-    DIR *listing = opendir(folder->path);
+    DIR *listing = open_folder(folder->path);
     if (!listing)
         return error_set(error, "%s: cannot open: %s; check its permissions", folder->path, strerror(errno));
     bool ok = true;

@@ -1,5 +1,6 @@
 #include "import/spool_samples.h"
 
+#include "base/system.h"
 #include "import/spool_stacks.h"
 
 #include <errno.h>
@@ -213,7 +214,7 @@ static void add_gaps(Trace *trace, const SpoolSampling *header) {
 int64_t samples_read(const char *folder, const SpoolRun *run, SampleWindow window, const Pauses *pauses,
                      Trace *trace) {
     char *path = memory_format("%s/" SPOOL_SAMPLE_FILE, folder);
-    FILE *file = fopen(path, "re");
+    FILE *file = open_to_read(path);
     free(path);
     if (!file && errno == ENOENT)
         return 0;

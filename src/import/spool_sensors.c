@@ -1,5 +1,6 @@
 #include "import/spool_sensors.h"
 
+#include "base/system.h"
 #include "import/spool_clock.h"
 
 #include <stdio.h>
@@ -105,7 +106,7 @@ static void read_readings(FILE *file, GpuArray *gpus, Trace *trace, SensorPeriod
 
 void sensors_read(const char *folder, Trace *trace, SensorPeriod period) {
     char *path = memory_format("%s/" SPOOL_SENSOR_FILE, folder);
-    FILE *file = fopen(path, "re");
+    FILE *file = open_to_read(path);
     free(path);
     if (!file)
         return;

@@ -1,5 +1,6 @@
 /* Opening a profile: checks its header, and loads its catalog. */
 #include "base/sqlite_header.h"
+#include "base/system.h"
 #include "store/reader.h"
 
 #include <errno.h>
@@ -20,7 +21,7 @@ static bool read_header(const char *path, Header *header) {
     if (stat(path, &status))
         return false;
     errno = S_ISDIR(status.st_mode) ? EISDIR : ESPIPE;
-    FILE *file = S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
+    FILE *file = S_ISREG(status.st_mode) ? open_to_read(path) : NULL;
     if (!file)
         return false;
     size_t length = fread(header->bytes, 1, SQLITE_HEADER_SIZE, file);

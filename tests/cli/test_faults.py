@@ -121,15 +121,20 @@ def test_a_failed_report_prints_no_wrong_figure_and_caches_no_partial_profile(ki
             path.unlink()
 
 
-def test_a_folder_that_cannot_be_listed_for_lack_of_memory_is_not_called_empty():
-    """Listing is among the last allocations before an empty folder is refused."""
+def test_a_file_that_cannot_be_opened_for_lack_of_memory_is_not_taken_for_missing():
+    """A recording's files are opened around the last allocation before an empty folder is refused."""
     folder, empty = spool(), Path("empty")
     empty.mkdir()
+    dlperf("import", "-o", "whole.dlperf", folder)
+    whole = contents("whole.dlperf")
     run_failing("allocation", 0, 0, "import", "-o", "p.dlperf", empty)
     calls = int(Path("../calls").read_text())
-    for first in range(calls - 20, calls + 1):
+    for first in range(calls - 20, calls + 40):
         result = run_failing("allocation", first, first, "import", "-o", "p.dlperf", folder)
-        assert result.returncode == 0 or re.search(CAUSES["allocation"], result.stderr)
+        if result.returncode:
+            assert re.search(CAUSES["allocation"], result.stderr)
+        else:
+            assert contents("p.dlperf") == whole
 
 
 @pytest.mark.parametrize("cache_mib", ["4096", "0"])
