@@ -196,7 +196,8 @@ def test_impossible_times_are_counted_and_shown():
     assert totals(document) == {"a": 10 * US, "b": 15 * US}
     assert document["kernels"][0]["total_ns"] == 2 * US
     trace.range("backwards", 9, 4).range("backwards", 9, 5).save()
-    assert "! 5 anomalies" in play("trace.json")
+    assert "! 3 anomalies" in play("trace.json")
+    assert "(3) " in play("trace.json", "!")
 
 
 def test_the_environment_reaches_neither_a_profile_nor_an_export():

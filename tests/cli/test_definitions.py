@@ -328,10 +328,11 @@ def test_a_wrapper_kernel_is_called_by_what_it_wraps():
     assert report(trace.save())["op_types"][0]["type"] == "cutlass_80_gemm_nt"
 
 
-@pytest.mark.parametrize(("first", "cause"), [(2, "gaps between"), (80, "before the first operation")])
-def test_idle_time_is_blamed_on_where_it_lies(first, cause):
+@pytest.mark.parametrize("first", [2, 80])
+def test_idle_time_after_a_graphs_launch_is_not_blamed_on_the_host(first):
     trace = Trace().call("cudaGraphLaunch", 0, 1).gpu("a", first, first + 10).gpu("b", 90, 100)
-    assert cause in dlperf("report", "--section", "networks", trace.save()).stdout
+    text = dlperf("report", "--section", "networks", trace.save()).stdout
+    assert "idle 80%: queued work is slow to start" in text
 
 
 def test_an_iteration_that_was_cut_short_stays_out_of_the_median():

@@ -73,11 +73,3 @@ def test_hints_offer_only_keys_that_do_something():
     assert "Space fold" not in hints(SYNTHETIC, "4")
     assert "Space fold" in hints(SYNTHETIC, "4 ←")
     assert "Enter" not in hints(SYNTHETIC, "5")
-
-
-def test_the_title_counts_kinds_of_anomaly_as_their_list_does():
-    trace = Trace().range("main", 0, 100)
-    for at in (10, 20, 30):
-        trace.gpu("gemm", at, at + 5)
-    assert "! 1 anomaly " in play(trace.save(), "size=200x24").splitlines()[0]
-    assert "(3) GPU operations whose launch" in play("trace.json", "size=200x24", "!")
