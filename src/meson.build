@@ -160,6 +160,7 @@ core_sources = files(
   'profile/describe_ranks.c',
   'profile/describe_samples.c',
   'profile/hotspots.c',
+  'profile/last_step.c',
   'profile/listing.c',
   'profile/iterations.c',
   'profile/merge.c',

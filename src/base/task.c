@@ -1,6 +1,7 @@
 #include "base/task.h"
 
 #include <signal.h>
+#include <time.h>
 
 enum { FEWEST_EVENTS = 1000 };
 
@@ -30,5 +31,21 @@ void task_start(Task *task, void (*run)(void *context), void *context, size_t ev
 void task_wait(Task *task) {
     if (task->running)
         pthread_join(task->thread, NULL);
+    task->running = false;
+}
+
+bool task_wait_briefly(Task *task) {
+    enum { BRIEFLY_NS = 5000000, SECOND_NS = 1000000000 };
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_sec += (until.tv_nsec + BRIEFLY_NS) / SECOND_NS;
+    until.tv_nsec = (until.tv_nsec + BRIEFLY_NS) % SECOND_NS;
+    task->running = task->running && pthread_timedjoin_np(task->thread, NULL, &until);
+    return !task->running;
+}
+
+void task_abandon(Task *task) {
+    if (task->running)
+        pthread_detach(task->thread);
     task->running = false;
 }

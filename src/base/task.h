@@ -19,3 +19,7 @@ typedef struct {
 void task_start(Task *task, void (*run)(void *context), void *context, size_t events);
 /* Does nothing for a zeroed task, or one that has been waited for. */
 void task_wait(Task *task);
+/* Waits a few milliseconds at most. Returns whether the task is over. */
+bool task_wait_briefly(Task *task);
+/* Instead of waiting. The task and its context must last until its function has returned. */
+void task_abandon(Task *task);

@@ -1,6 +1,7 @@
 /* Statistics of a part of a profile: its events go through the import's own code, a slice of time at once so
  * that memory stays small and Esc is heard. */
 #include "analysis/distributions.h"
+#include "profile/last_step.h"
 #include "store/store.h"
 
 enum { EVENTS_IN_A_SLICE = 1 << 16 };
@@ -105,13 +106,29 @@ static void feed(Profile *profile, Distributions *distributions, StatisticGroup 
     array_free(&feeder.events);
 }
 
+typedef struct {
+    Distributions *distributions;
+    StatisticArray rows;
+} Description;
+
+static void describe(void *state) {
+    Description *description = state;
+    description->rows = distributions_finish(description->distributions);
+}
+
+static void discard_description(void *state) {
+    array_free(&((Description *)state)->rows);
+}
+
 StatisticArray profile_statistics(Profile *profile, StatisticGroup group, int64_t start, int64_t end) {
     const Catalog *catalog = profile_catalog(profile);
     if (start <= 0 && end >= catalog->run.duration_ns)
         return store_statistics(profile, group);
     Distributions *distributions = distributions_new(1U << group, catalog->devices.count, start, end);
     feed(profile, distributions, group, start, end);
-    return distributions_finish(distributions);
+    Description description = {.distributions = distributions};
+    take_last_step(profile, (LastStep){describe, discard_description}, &description, sizeof description);
+    return description.rows;
 }
 
 InstanceArray profile_instances(Profile *profile, const StatisticArray *rows, size_t row, int64_t start,

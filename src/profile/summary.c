@@ -3,6 +3,7 @@
 #include "analysis/statistics.h"
 #include "analysis/tally.h"
 #include "dlperf/profile.h"
+#include "profile/last_step.h"
 #include "profile/phase_totals.h"
 #include "profile/scan.h"
 #include "store/store.h"
@@ -165,8 +166,9 @@ static void sum_up_scopes(const Narrowing *narrowing, Summary *summary) {
     free(iterations);
 }
 
-/* The working window of the chosen scopes, or else the time range, or else the profile's own. */
-static Summary finish_tally(const Narrowing *narrowing) {
+/* Its window is the working window of the chosen scopes, or else the time range, or else the profile's own.
+ */
+static Summary empty_summary(const Narrowing *narrowing) {
     const Outline *outline = &narrowing->catalog->outline;
     int64_t start = narrowing->start, end = narrowing->end;
     for (ScopeKind kind = 0; kind < SCOPE_KIND_COUNT; kind++) {
@@ -179,7 +181,27 @@ static Summary finish_tally(const Narrowing *narrowing) {
     bool narrowed = narrowing->by_call || narrowing->by_iteration || narrowing->by_time;
     start = narrowed ? start : outline->window_start;
     end = narrowed ? end : outline->window_end;
-    return (Summary){tally_finish(narrowing->tally, start, end), .window_start = start, .window_end = end};
+    return (Summary){.window_start = start, .window_end = end};
+}
+
+typedef struct {
+    Tally *tally;
+    Measurer measurer;
+    bool by_time;
+    int64_t start, end;
+    Summary summary;
+} Sums;
+
+static void finish_sums(void *state) {
+    Sums *sums = state;
+    sums->summary.totals = tally_finish(sums->tally, sums->summary.window_start, sums->summary.window_end);
+    if (sums->by_time)
+        sums->summary.measure = measurer_finish(&sums->measurer, sums->start, sums->end, NULL);
+    measurer_free(&sums->measurer);
+}
+
+static void discard_sums(void *state) {
+    summary_free(&((Sums *)state)->summary);
 }
 
 static Summary summarize_window(Narrowing *narrowing) {
@@ -191,15 +213,14 @@ static Summary summarize_window(Narrowing *narrowing) {
     narrowing->tally = tally_new(focus->start, focus->end);
     scan_window(narrowing);
 
-    Summary summary = finish_tally(narrowing);
-    if (narrowing->by_time && !profile_should_stop(narrowing->profile))
-        summary.measure = measurer_finish(&narrowing->measurer, narrowing->start, narrowing->end, NULL);
+    Sums sums = {narrowing->tally, narrowing->measurer, narrowing->by_time,
+                 narrowing->start, narrowing->end,      empty_summary(narrowing)};
+    take_last_step(narrowing->profile, (LastStep){finish_sums, discard_sums}, &sums, sizeof sums);
     if (!focus->layers_only)
-        sum_up_scopes(narrowing, &summary);
-    measurer_free(&narrowing->measurer);
+        sum_up_scopes(narrowing, &sums.summary);
     for (int kind = 0; kind < SCOPE_KIND_COUNT; kind++)
         array_free(&narrowing->scopes[kind]);
-    return summary;
+    return sums.summary;
 }
 
 static void keep_network(Profile *profile, Totals *totals, uint32_t network) {

@@ -9,6 +9,7 @@ foreach name, subject : {
   'findings': random_profile,
   'json': core,
   'json_damage': core,
+  'last_step': random_profile,
   'layout': ui,
   'noise': core,
   'pages': core,
