@@ -1,5 +1,5 @@
-/* key-cost PROFILE KEYS: presses seeded timeline keys at 200x50, and prints each one's nanoseconds to a
- * frame. */
+/* key-cost PROFILE KEYS: presses each character of KEYS at 200x50. For each it prints the nanoseconds to a
+ * frame, and the longest part of them in which Esc would not have been heard. */
 #include "app.h"
 #include "base/progress.h"
 
@@ -7,16 +7,17 @@
 #include <locale.h>
 #include <stdio.h>
 
-/* Zooming goes in sweeps, so that every level is met at many places. */
-static uint32_t next_key(long index, unsigned *seed) {
-    enum { SWEEP = 100 };
-    static const char others[] = "adadadhjkljk";
-    if (index % SWEEP == 0)
-        return index / SWEEP % 2 ? 'f' : '0';
-    if (rand_r(seed) % 3 == 0)
-        return index / SWEEP % 2 ? 's' : 'w';
-    char key = others[(size_t)rand_r(seed) % (sizeof others - 1)];
-    return (uint32_t)key;
+typedef struct {
+    int64_t since, longest;
+} Silence;
+
+static bool end_silence(void *context, const char *activity, int percent) {
+    (void)activity;
+    (void)percent;
+    Silence *silence = context;
+    int64_t now = monotonic_ns();
+    *silence = (Silence){now, MAX(silence->longest, now - silence->since)};
+    return false;
 }
 
 int main(int argc, char **argv) {
@@ -30,13 +31,17 @@ int main(int argc, char **argv) {
     App app;
     app_init(&app, profile, argv[1], (Theme){PALETTE_256, false}, 200, 50);
     app_draw(&app);
-    unsigned seed = 1;
-    for (long i = 0, count = strtol(argv[2], NULL, 10); i < count; i++) {
+    Silence silence;
+    progress_watch(end_silence, &silence);
+    for (const char *key = argv[2]; *key; key++) {
         int64_t start = monotonic_ns();
-        app_press(&app, (Key){.code = next_key(i, &seed)});
+        silence = (Silence){start, 0};
+        app_press(&app, (Key){.code = (unsigned char)*key});
         app_draw(&app);
-        printf("%" PRId64 "\n", monotonic_ns() - start);
+        end_silence(&silence, NULL, 0);
+        printf("%" PRId64 " %" PRId64 "\n", silence.since - start, silence.longest);
     }
+    progress_watch(NULL, NULL);
     bool failed = profile_failure(profile);
     app_free(&app);
     profile_close(profile);
