@@ -75,6 +75,7 @@ core_sources = files(
   'base/pending_file.c',
   'base/pool.c',
   'base/progress.c',
+  'base/signature.c',
   'base/sort.c',
   'base/spelling.c',
   'base/sqlite_open.c',

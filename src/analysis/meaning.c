@@ -5,6 +5,7 @@
 #include "analysis/library_layers.h"
 #include "analysis/phases.h"
 #include "base/pool_lookup.h"
+#include "base/signature.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -28,13 +29,13 @@ void make_layer(const Meanings *meanings, Meaning *meaning, LayerSource source, 
 
 static StringId kernel_type(const Meanings *meanings, const char *signature) {
     Buffer function = {0};
-    text_append_function_name(&function, signature);
+    append_function_name(&function, signature);
     const char *argument = strchr(signature, '<'), *type = buffer_text(&function);
     size_t length = argument ? strcspn(++argument, "<>,") : 0;
     if (length && rules_match(meanings->rules, RULE_KERNEL_WRAPPER, type)) {
         function.count = 0;
         buffer_append(&function, argument, length);
-        type = text_without_namespace(buffer_text(&function));
+        type = without_namespace(buffer_text(&function));
     }
     StringId id = trace_string(meanings->trace, type);
     array_free(&function);
@@ -130,7 +131,7 @@ static StringId without_counters(Trace *trace, StringId id) {
 
 static void read_operator(const Meanings *meanings, Meaning *meaning, const char *name) {
     make_layer(meanings, meaning, SOURCE_OPERATOR, meaning->name, 0);
-    meaning->title = trace_string(meanings->trace, text_without_namespace(name));
+    meaning->title = trace_string(meanings->trace, without_namespace(name));
 }
 
 static void read_library_call(const Meanings *meanings, Meaning *meaning, const char *name) {

@@ -102,50 +102,6 @@ const char *text_after(const char *text, const char *prefix) {
     return strncmp(text, prefix, length) ? NULL : text + length;
 }
 
-/* Returns the name's start, and sets its end. */
-static const char *find_function_name(const char *signature, const char **end) {
-    const char *name = signature, *name_end = NULL, *at = signature;
-    int depth = 0;
-    for (; *at; at++) {
-        const char *rest = depth ? NULL : text_after(at, "(anonymous namespace)");
-        if (rest) {
-            at = rest - 1;
-        } else if (*at == '<') {
-            if (!depth++ && !name_end)
-                name_end = at;
-        } else if (*at == '>') {
-            depth -= depth > 0;
-        } else if (!depth && *at == '(') {
-            break;
-        } else if (!depth && (*at == ' ' || (*at == ':' && at > signature && at[-1] == ':'))) {
-            name = at + 1;
-            name_end = NULL;
-        }
-    }
-    if (!name_end)
-        name_end = at;
-    /* Prose, such as "Memcpy HtoD (Pinned -> Device)", has no short form. */
-    bool is_signature = name_end > name && (*name_end || !strchr(signature, ' '));
-    *end = is_signature ? name_end : signature + strlen(signature);
-    return is_signature ? name : signature;
-}
-
-void text_append_function_name(Buffer *buffer, const char *signature) {
-    const char *end, *name = find_function_name(signature, &end);
-    buffer_append(buffer, name, (size_t)(end - name));
-}
-
-void text_append_from_function_name(Buffer *buffer, const char *signature) {
-    const char *end;
-    buffer_append_string(buffer,
-                         text_after(signature, "void ") ? find_function_name(signature, &end) : signature);
-}
-
-const char *text_without_namespace(const char *name) {
-    const char *colon = strrchr(name, ':');
-    return colon && colon > name && colon[-1] == ':' && colon[1] && !strpbrk(name, " <(") ? colon + 1 : name;
-}
-
 bool locale_is_utf8(void) {
     return !strcmp(nl_langinfo(CODESET), "UTF-8");
 }

@@ -26,12 +26,6 @@ int text_append_clipped(Buffer *buffer, const char *text, int width, const char 
 
 /* What follows `prefix`, or NULL if the text does not start with it. */
 const char *text_after(const char *text, const char *prefix);
-/* A C++ signature without return type, namespaces, template arguments and parameters. */
-void text_append_function_name(Buffer *buffer, const char *signature);
-/* Drops only the return type and namespaces, so that a clipped signature keeps what tells it apart. */
-void text_append_from_function_name(Buffer *buffer, const char *signature);
-/* "aten::addmm" gives "addmm". Anything but a plain qualified name is returned whole. */
-const char *text_without_namespace(const char *name);
 bool locale_is_utf8(void);
 
 static inline const char *plural(int64_t count) {

@@ -1,6 +1,7 @@
 /* A comparison as data, whose keys are a public interface, and as text for people. */
 #include "report/diff_report.h"
 
+#include "base/signature.h"
 #include "base/text.h"
 #include "report/sheet.h"
 
@@ -133,7 +134,7 @@ static void show_presence(Sheet *sheet, const Differences *rows, int side) {
         ns += row->sides[side].ns;
         if (count++ < NAMES_LISTED) {
             Buffer name = {0};
-            text_append_function_name(&name, row->name);
+            append_function_name(&name, row->name);
             buffer_append_string(&names, names.count ? ", " : "");
             text_append_clipped(&names, buffer_text(&name), 32, "...");
             array_free(&name);

@@ -1,4 +1,4 @@
-#include "base/text.h"
+#include "base/signature.h"
 #include "base/units.h"
 #include "report/section.h"
 
@@ -31,7 +31,7 @@ void append_readable(Buffer *out, const Value *value) {
     case VALUE_LIST:
     case VALUE_JSON:
     case VALUE_FIGURE:
-        text_append_from_function_name(out, value->text);
+        append_short_signature(out, value->text);
         break;
     case VALUE_NUMBER:
         buffer_append_string(out, format_count(value->number).text);

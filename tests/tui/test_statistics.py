@@ -77,3 +77,14 @@ def test_a_marked_range_narrows_the_tables(path):
     mark = "I m m"
     assert screen(path, f"{mark} 4")[3].startswith("▸gemm 1 27.0 µs")
     assert screen(path, f"{mark} 4 0")[3].startswith("▸gemm 100")
+
+
+@pytest.mark.parametrize("text", ["Halve", "kernel<4,", "at::native::Halve"])
+def test_a_shortened_kernel_name_is_found_in_either_form(text):
+    trace = Trace()
+    for index, operation in enumerate(["Halve", "Negate"]):
+        name = f"void at::native::elementwise_kernel<{4 << index}, at::native::{operation}>(int)"
+        trace.launch(100 * index, name, 100 * index + 20, 100 * index + 30)
+    lines = "\n".join(screen(trace.save(), f"4 / type={text} Enter"))
+    assert "▸Halve in elementwise_kernel<4, Halve>(int) 1 10.0 µs" in lines
+    assert "Negate" not in lines

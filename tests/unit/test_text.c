@@ -1,3 +1,4 @@
+#include "base/signature.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "unit.h"
@@ -35,17 +36,33 @@ static void clipping_counts_columns(void **state) {
 
 static void signatures_shorten_to_their_function(void **state) {
     (void)state;
-    check(text_append_function_name, "void at::native::reduce_kernel<512, a::B<c> >(a::B<c>)",
-          "reduce_kernel");
-    check(text_append_function_name, "void a::(anonymous namespace)::fill<int>(int*)", "fill");
-    check(text_append_function_name, "std::enable_if<!(false), void>::type lib::gemv<1>(int)", "gemv");
-    check(text_append_function_name, "saxpy(int, float*)", "saxpy");
-    check(text_append_function_name, "volta_sgemm_128x64_nn", "volta_sgemm_128x64_nn");
-    check(text_append_function_name, "Memcpy HtoD (Pinned -> Device)", "Memcpy HtoD (Pinned -> Device)");
-    check(text_append_function_name, "<", "<");
-    check(text_append_from_function_name, "void a::b::kernel<4>(int)", "kernel<4>(int)");
-    assert_string_equal(text_without_namespace("aten::add_"), "add_");
-    assert_string_equal(text_without_namespace("f<a::b>"), "f<a::b>");
+    check(append_function_name, "void at::native::reduce_kernel<512, a::B<c> >(a::B<c>)", "reduce_kernel");
+    check(append_function_name, "void a::(anonymous namespace)::fill<int>(int*)", "fill");
+    check(append_function_name, "std::enable_if<!(false), void>::type lib::gemv<1>(int)", "gemv");
+    check(append_function_name, "saxpy(int, float*)", "saxpy");
+    check(append_function_name, "volta_sgemm_128x64_nn", "volta_sgemm_128x64_nn");
+    check(append_function_name, "Memcpy HtoD (Pinned -> Device)", "Memcpy HtoD (Pinned -> Device)");
+    check(append_function_name, "<", "<");
+    assert_string_equal(without_namespace("aten::add_"), "add_");
+    assert_string_equal(without_namespace("f<a::b>"), "f<a::b>");
+}
+
+static void a_short_signature_starts_with_what_tells_it_apart(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"void a::b::kernel<4, c::(anonymous namespace)::D<e::F> >(<unnamed>::G)", "kernel<4, D<F> >(G)"},
+        {"void f<g(int)::{lambda()#1}>()", "f<g(int)::{lambda()#1}>()"},
+        {"void at::native::elementwise_kernel<2, at::native::gpu_kernel_impl<at::native::AUnaryFunctor<float, "
+         "at::native::inner::Halve> > >(int)",
+         "Halve in elementwise_kernel<2, gpu_kernel_impl<AUnaryFunctor<float, Halve> > >(int)"},
+        {"void at::native::reduce_kernel<at::native::ReduceOp<at::native::MeanOps> >()",
+         "MeanOps in reduce_kernel<ReduceOp<MeanOps> >()"},
+        {"void at::native::gather<at::native::Opaque>()", "gather<Opaque>()"},
+        {"void my_elementwise<at::native::", "my_elementwise<"},
+        {"Memcpy HtoD (Pinned -> Device)", "Memcpy HtoD (Pinned -> Device)"},
+    };
+    for (size_t i = 0; i < LENGTH(cases); i++)
+        check(append_short_signature, cases[i][0], cases[i][1]);
 }
 
 static void figures_read_naturally(void **state) {
@@ -98,6 +115,7 @@ int main(void) {
         cmocka_unit_test(sanitiser_removes_what_could_drive_a_terminal),
         cmocka_unit_test(clipping_counts_columns),
         cmocka_unit_test(signatures_shorten_to_their_function),
+        cmocka_unit_test(a_short_signature_starts_with_what_tells_it_apart),
         cmocka_unit_test(figures_read_naturally),
         cmocka_unit_test(durations_need_a_unit),
         cmocka_unit_test(bars_fill_their_width),

@@ -1,6 +1,6 @@
 #include "views/dashboard.h"
 
-#include "base/text.h"
+#include "base/signature.h"
 #include "widgets/treemap.h"
 
 #include <string.h>
@@ -59,7 +59,7 @@ Place dashboard_selected_place(const Dashboard *dashboard) {
 
 const char *node_title(const Node *node, Buffer *scratch) {
     scratch->count = 0;
-    text_append_from_function_name(scratch, text_without_namespace(node->name));
+    append_short_signature(scratch, without_namespace(node->name));
     if (node->remark)
         buffer_printf(scratch, " (%s)", node->remark);
     return buffer_text(scratch);

@@ -1,4 +1,5 @@
 /* The bottom of the dashboard: the selection's layers, or its own figures and kernels. */
+#include "base/signature.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "views/dashboard.h"
@@ -61,7 +62,7 @@ static void draw_node_row(const Dashboard *dashboard, Pen pen, const Node *node)
     bool has_type = layer && layer->type != layer->name && layer->source != SOURCE_KERNEL;
     Buffer title = {0};
     buffer_append_string(&title, is_kernel ? "  " : "");
-    text_append_from_function_name(&title, node->name);
+    append_short_signature(&title, node->name);
     if (node->remark)
         buffer_printf(&title, " (%s)", node->remark);
     draw_table_row(pen, is_kernel ? ROLE_DIM : ROLE_TEXT, &dashboard->root,
@@ -157,7 +158,7 @@ static int64_t count_layers(const Node *node) {
 
 static void draw_group_caption(Pen *pen, const Node *group) {
     Buffer title = {0};
-    text_append_from_function_name(&title, group->name);
+    append_short_signature(&title, group->name);
     int64_t layers = count_layers(group);
     pen_printf(pen, ROLE_DIM, "  %s: %s layer%s", buffer_text(&title), format_count(layers).text,
                plural(layers));

@@ -1,6 +1,6 @@
 #include "views/diff.h"
 
-#include "base/text.h"
+#include "base/signature.h"
 #include "run.h"
 #include "widgets/file_name.h"
 
@@ -15,7 +15,7 @@ static void read_cell(void *context, size_t index, int column, TableCell *cell) 
     const Difference *row = ((DiffPage *)context)->rows.items[index];
     const Amount *before = &row->sides[BEFORE], *after = &row->sides[AFTER];
     if (column == COLUMN_NAME) {
-        text_append_from_function_name(&cell->text, text_without_namespace(row->name));
+        append_short_signature(&cell->text, without_namespace(row->name));
     } else if (column == COLUMN_BEFORE || column == COLUMN_AFTER) {
         const Amount *amount = column == COLUMN_BEFORE ? before : after;
         cell_set_duration(cell, amount_is_present(amount) ? llround(amount->ns) : UNKNOWN);

@@ -1,4 +1,5 @@
 /* The diff page's layout and drawing. Red is slower and blue is faster, and every figure has its sign. */
+#include "base/signature.h"
 #include "base/text.h"
 #include "views/diff.h"
 #include "widgets/bars.h"
@@ -73,7 +74,7 @@ static void draw_tile(Canvas *canvas, const Difference *row, Rect tile, bool sel
         style = theme_text(&canvas->theme, ROLE_TEXT);
     Style heading = treemap_begin_tile(canvas, tile, style, selected);
     Buffer name = {0};
-    text_append_function_name(&name, row->name);
+    append_function_name(&name, row->name);
     Figure figure = format_time_change(change);
     int room = tile.width - 1, figure_width = text_width(figure.text);
     int used = room >= SHORTEST_SCRAP

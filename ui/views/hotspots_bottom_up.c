@@ -1,5 +1,5 @@
 /* The tables of functions and of libraries, each with the callers of its selected row. */
-#include "base/text.h"
+#include "base/signature.h"
 #include "base/units.h"
 #include "views/hotspots.h"
 #include "widgets/bars.h"
@@ -48,7 +48,7 @@ void add_function_facts(Facts *facts, const HotspotView *view, uint32_t id) {
 static void append_row_name(Buffer *out, const HotspotView *view, HotspotGrouping grouping,
                             const HotRow *row) {
     if (grouping == BY_FUNCTION)
-        text_append_from_function_name(out, view->names[row->function]);
+        append_short_signature(out, view->names[row->function]);
     else
         buffer_append_string(out,
                              function_library_name(view->profile, hotspots_function(view, row->function)));

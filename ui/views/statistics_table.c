@@ -1,8 +1,10 @@
 /* The columns and cells of the statistics. */
-#include "base/text.h"
+#include "base/signature.h"
 #include "base/units.h"
 #include "views/scope_steps.h"
 #include "views/statistics.h"
+
+#include <string.h>
 
 enum { NAME, CALLS, TOTAL, SHARE, SELF, GPU, BYTES, LEAST, MEDIAN, P90, P99, MOST, FIGURE_COUNT };
 enum { DEEPEST_INDENT = 24 };
@@ -48,7 +50,7 @@ void append_statistic_name(Buffer *out, Profile *profile, const Statistic *row, 
     const Layer *layer = row->group == GROUP_LAYERS ? profile_layer(profile, row->layer) : NULL;
     const char *name = profile_string(profile, layer ? layer->name : row->name);
     if (!whole && (layer ? layer->source == SOURCE_KERNEL : row->group == GROUP_KERNELS))
-        text_append_from_function_name(out, name);
+        append_short_signature(out, name);
     else
         buffer_append_string(out, *name ? name : "(others)");
     if (!layer)
@@ -97,6 +99,19 @@ static void read_cell(void *context, size_t shown, int column, TableCell *cell) 
     cell->role = figure >= LEAST && figure != MEDIAN ? ROLE_DIM : ROLE_TEXT;
 }
 
+/* A name is found as it is shown, or as the trace spells it. */
+static bool accepts(void *context, size_t number, const char *filter) {
+    const StatisticsView *view = context;
+    const Statistic *row = &view->rows.items[number];
+    Buffer names = {0};
+    append_statistic_name(&names, view->profile, row, false);
+    array_push(&names, '\n');
+    buffer_append_string(&names, row->group == GROUP_KERNELS ? profile_string(view->profile, row->name) : "");
+    bool found = strcasestr(buffer_text(&names), filter);
+    array_free(&names);
+    return found;
+}
+
 void statistics_show_rows(StatisticsView *view) {
     static const char *const none[GROUP_COUNT] = {"No kernels", "No CUDA calls", "No copies",
                                                   "No ranges",  "No layers",     "No ranges or calls"};
@@ -117,6 +132,7 @@ void statistics_show_rows(StatisticsView *view) {
     view->columns[NAME].width += view->group == GROUP_TREE ? 14 : 0;
     table->columns = view->columns;
     table->read_cell = read_cell;
+    table->accepts = accepts;
     table->context = view;
     const Run *run = &profile_catalog(view->profile)->run;
     table->when_empty = run->stated_layers && !run->events
