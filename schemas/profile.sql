@@ -77,6 +77,7 @@ CREATE TABLE account (device INT, start_ns INT, pieces BLOB, PRIMARY KEY (device
 -- The causes of each device's idle time, in the same way; see src/store/findings.c.
 CREATE TABLE idle (device INT, start_ns INT, longest_gap_ns INT, pieces BLOB, PRIMARY KEY (device, start_ns))
   WITHOUT ROWID;
+CREATE INDEX idle_by_length ON idle (device, longest_gap_ns);
 -- What each rule concluded, ranked in rowid order.
 CREATE TABLE finding (rule INT, outcome INT, message INT, headline INT, advice INT, at_stake_ns INT, whole_ns INT,
   device INT, start_ns INT, end_ns INT, place_lane INT, place_start INT);

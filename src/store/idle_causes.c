@@ -136,18 +136,39 @@ static bool find_gap(Block *block, int64_t time, Direction direction, int64_t le
     return any;
 }
 
-bool profile_gap_beside(Profile *profile, uint32_t device, int64_t time, Direction direction,
-                        int64_t least_ns, Gap *gap) {
-#define SELECT_BLOCKS "SELECT start_ns, pieces FROM idle WHERE device = ?1 AND longest_gap_ns >= ?3 AND "
-    const char *sql = direction == BACKWARD ? SELECT_BLOCKS "start_ns < ?2 ORDER BY start_ns DESC"
-                                            : SELECT_BLOCKS
-                          "start_ns >= coalesce((SELECT max(start_ns) FROM idle "
-                          "WHERE device = ?1 AND start_ns <= ?2), ?2) ORDER BY start_ns";
-    sqlite3_stmt *query = READER_QUERY(profile, NULL, sql, device, time, least_ns);
+/* Rows give start_ns, pieces and longest_gap_ns. Leaves in `reached` the start of the last one. */
+static bool search_blocks(Profile *profile, sqlite3_stmt *query, int64_t time, Direction direction,
+                          int64_t least_ns, Gap *gap, int64_t *reached) {
     for (Block block; reader_scan_step(profile, query);) {
+        *reached = sqlite3_column_int64(query, 0);
+        if (sqlite3_column_int64(query, 2) < least_ns)
+            continue;
         read_block(profile, query, &block);
         if (find_gap(&block, time, direction, least_ns, gap))
-            return !profile->failed;
+            return true;
     }
     return false;
+}
+
+/* A common length is met within a few blocks in time order. A rare one is looked up by length, at a cost that
+ * follows the blocks that have it; the pluses keep SQLite from going through them all by time instead. */
+bool profile_gap_beside(Profile *profile, uint32_t device, int64_t time, Direction direction,
+                        int64_t least_ns, Gap *gap) {
+#define BLOCKS "SELECT start_ns, pieces, longest_gap_ns FROM idle WHERE device = ?1 AND start_ns "
+#define LONG_ENOUGH "(+start_ns) FROM idle WHERE device = ?1 AND longest_gap_ns >= ?3 AND +start_ns "
+    static const char near_before[] = BLOCKS "< ?2 ORDER BY start_ns DESC LIMIT 16";
+    static const char near_after[] = BLOCKS ">= coalesce((SELECT max(start_ns) FROM idle WHERE device = ?1 "
+                                            "AND start_ns <= ?2), ?2) ORDER BY start_ns LIMIT 16";
+    static const char far_before[] = BLOCKS "= (SELECT max" LONG_ENOUGH "< ?2)";
+    static const char far_after[] = BLOCKS "= (SELECT min" LONG_ENOUGH "> ?2)";
+    int64_t reached = UNKNOWN;
+    sqlite3_stmt *query =
+        READER_QUERY(profile, NULL, direction == FORWARD ? near_after : near_before, device, time);
+    bool found = search_blocks(profile, query, time, direction, least_ns, gap, &reached);
+    if (!found && reached != UNKNOWN && least_ns) {
+        query = READER_QUERY(profile, NULL, direction == FORWARD ? far_after : far_before, device, reached,
+                             least_ns);
+        found = search_blocks(profile, query, time, direction, least_ns, gap, &reached);
+    }
+    return found && !profile->failed;
 }

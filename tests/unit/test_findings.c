@@ -1,6 +1,7 @@
 /* Idle causes and findings of seeded traces, as they come back from the store. */
 #include "dlperf/findings.h"
 
+#include "analysis/statistics.h"
 #include "random_profile.h"
 #include "report/report.h"
 #include "unit.h"
@@ -62,6 +63,20 @@ static void causes_add_up_to_the_idle_time(void **state) {
     }
 }
 
+static void rare_gaps_are_found_from_far_away(void **state) {
+    (void)state;
+    RandomProfile subject;
+    random_profile_init(&subject, 1, 40 * LAUNCHES);
+    const SpanArray *pieces = &subject.analysis.accounts[0].pieces;
+    TimeArray lengths = {0};
+    for (size_t i = 1; i < pieces->count; i++)
+        array_push(&lengths, pieces->items[i].start - pieces->items[i - 1].end);
+    for (int64_t last = (int64_t)lengths.count - 1, longer = 0; longer < 8; longer++)
+        check_gaps(&subject, 0, select_rank(lengths.items, 0, last, last - longer));
+    array_free(&lengths);
+    random_profile_free(&subject);
+}
+
 /* One step with four findings, from largest to smallest, and an anomaly. Times are milliseconds. */
 static void add_troubled_step(Trace *trace) {
     static const struct {
@@ -111,6 +126,7 @@ static void the_summary_of_a_run_has_the_top_three(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(causes_add_up_to_the_idle_time),
+        cmocka_unit_test(rare_gaps_are_found_from_far_away),
         cmocka_unit_test(the_summary_of_a_run_has_the_top_three),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
