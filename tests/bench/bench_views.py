@@ -1,4 +1,4 @@
-"""A saved profile's first frame, the time from a key to its frame, and how long work goes without hearing Esc."""
+"""A saved profile's first frame, the time from a key to its frame, and how long Esc waits to be heard."""
 
 import random
 import sys
