@@ -101,11 +101,15 @@ typedef struct {
     char text[128];
     int64_t least_ns;
     ARRAY(uint8_t) verdicts; /* a cache, by label */
+    uint32_t rows;           /* a cache: a bit for each kind of row that has the text, once `knows_rows` */
+    bool knows_rows;
 } Filter;
 
 /* Reads "conv", ">10us" or "conv >10us". False if the duration is malformed; the filter is then as it was. */
 bool filter_parse(Filter *filter, const char *query);
 bool filter_accepts(Filter *filter, Profile *profile, const StoredEvent *event);
+/* False only if it accepts none of the lane's events, which then need not be read. */
+bool filter_may_accept(Filter *filter, Profile *profile, uint32_t lane);
 void filter_free(Filter *filter);
 
 static inline bool filter_is_set(const Filter *filter) {

@@ -63,8 +63,9 @@ static const Bucket *load_tile(Renderer *renderer, uint32_t lane, int level, int
         return tile->buckets;
     if (renderer->filter || !store_tile(renderer->profile, lane, level, position, tile->buckets)) {
         tile_begin(&renderer->builder, level, position);
-        profile_scan(renderer->profile, lane, tile_start(level, position), tile_start(level, position + 1),
-                     add_row, renderer);
+        if (!renderer->filter || filter_may_accept(renderer->filter, renderer->profile, lane))
+            profile_scan(renderer->profile, lane, tile_start(level, position),
+                         tile_start(level, position + 1), add_row, renderer);
         tile_finish(&renderer->builder, tile->buckets);
     }
     tile->key = profile_interrupted(renderer->profile) ? (TileKey){0} : key;

@@ -1,6 +1,7 @@
 /* Filters, and finding the next event that passes one. */
 #include "base/units.h"
 #include "dlperf/profile.h"
+#include "store/store.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -22,6 +23,7 @@ bool filter_parse(Filter *filter, const char *query) {
     snprintf(filter->text, sizeof filter->text, "%.*s", (int)length, query);
     filter->least_ns = least_ns;
     filter->verdicts.count = 0;
+    filter->knows_rows = false;
     return true;
 }
 
@@ -42,6 +44,13 @@ bool filter_accepts(Filter *filter, Profile *profile, const StoredEvent *event) 
     if (*verdict == UNTESTED)
         *verdict = name_matches(filter, profile, event->label) ? ACCEPTED : REJECTED;
     return *verdict == ACCEPTED;
+}
+
+bool filter_may_accept(Filter *filter, Profile *profile, uint32_t lane) {
+    if (!filter->knows_rows)
+        filter->rows = filter->text[0] ? store_rows_naming(profile, filter->text) : UINT32_MAX;
+    filter->knows_rows = true;
+    return filter->rows >> profile_catalog(profile)->lanes.items[lane].row & 1;
 }
 
 void filter_free(Filter *filter) {
@@ -77,6 +86,13 @@ static bool consider(void *context, const StoredEvent *event) {
     return search->direction == BACKWARD;
 }
 
+static bool may_match(Profile *profile, const SearchTerms *terms, uint32_t lane) {
+    for (size_t i = 0; i < LENGTH(terms->filters); i++)
+        if (terms->filters[i] && !filter_may_accept(terms->filters[i], profile, lane))
+            return false;
+    return true;
+}
+
 /* The window doubles until it holds a match, so the cost follows the distance to it. */
 bool profile_search(Profile *profile, const SearchTerms *terms, const StoredEvent *from, Direction direction,
                     StoredEvent *found) {
@@ -91,8 +107,9 @@ bool profile_search(Profile *profile, const SearchTerms *terms, const StoredEven
         for (uint32_t i = 0; i < terms->lane_count; i++) {
             double part = MIN((double)width, whole_way - gone) * i / terms->lane_count;
             profile_set_progress(profile, (gone + part) / whole_way);
-            profile_scan(profile, terms->first_lane + i, search.window_start, search.window_start + width,
-                         consider, &search);
+            if (may_match(profile, terms, terms->first_lane + i))
+                profile_scan(profile, terms->first_lane + i, search.window_start, search.window_start + width,
+                             consider, &search);
         }
         gone += (double)width;
         edge += direction * width;

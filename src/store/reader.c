@@ -106,6 +106,23 @@ const Label *profile_label(Profile *profile, uint32_t id) {
     return label ? label : &missing;
 }
 
+uint32_t store_rows_naming(Profile *profile, const char *text) {
+    enum { MOST_LABELS = 50000 };
+    _Static_assert(ROW_KIND_COUNT <= 32, "each kind of row needs a bit");
+    if (reader_step(profile, READER_QUERY(profile, NULL, "SELECT 1 FROM label WHERE id >= ?", MOST_LABELS)))
+        return UINT32_MAX;
+    sqlite3_stmt *query = READER_QUERY(
+        profile, NULL, "SELECT row_kind, (SELECT text FROM string WHERE id = name) FROM label WHERE id < ?",
+        MOST_LABELS);
+    uint32_t rows = 0;
+    while (reader_step(profile, query)) {
+        const char *name = (const char *)sqlite3_column_text(query, 1);
+        if (!name || strcasestr(name, text))
+            rows |= 1U << (uint32_t)sqlite3_column_int(query, 0) % 32;
+    }
+    return rows;
+}
+
 const Layer *profile_layer(Profile *profile, uint32_t id) {
     static const Layer missing = {.network = NO_ID};
     const Layer *layer = row_by_id(profile, &layer_table, id);

@@ -15,6 +15,7 @@ LONG_WORK = {
     "Statistics of a whole-run mark": (MARK_ALL, "4"),
     "Instances of a kernel": ("4", ENTER),
     "Search for an absent name": ("/absent", ENTER),
+    "Search for an absent duration": ("/>9000s", ENTER),
     "The whole run, filtered": ("0Fgemm", ENTER),
 }
 

@@ -52,7 +52,7 @@ def profile():
 
 
 def test_the_timeline_s_search(profile):
-    assert shows_a_share(cancel_everywhere(profile, "/ type=absent Enter", "n"))
+    assert shows_a_share(cancel_everywhere(profile, "/ type=>1s Enter", "n"))
 
 
 def test_a_filter_is_cleared_if_drawing_it_is_cancelled(profile):

@@ -152,6 +152,27 @@ static void search_visits_every_match_once_in_either_direction(void **state) {
     random_profile_free(&subject);
 }
 
+static void a_filter_passes_over_only_lanes_without_its_name(void **state) {
+    (void)state;
+    RandomProfile subject;
+    random_profile_init(&subject, 2, LAUNCHES / 10);
+    Filter filter = {0};
+    for (uint32_t id = 0; id < subject.trace.events.count; id++) {
+        assert_true(
+            filter_parse(&filter, trace_text(&subject.trace, analysis_label(&subject.analysis, id)->name)));
+        assert_true(filter_may_accept(&filter, subject.profile, subject.analysis.links[id].lane));
+    }
+    for (uint32_t lane = 0; lane < subject.analysis.lanes.count; lane++) {
+        assert_true(filter_parse(&filter, "absent"));
+        assert_false(filter_may_accept(&filter, subject.profile, lane));
+        assert_true(filter_parse(&filter, "GEMM"));
+        assert_int_equal(filter_may_accept(&filter, subject.profile, lane),
+                         subject.analysis.lanes.items[lane].row == ROW_STREAM);
+    }
+    filter_free(&filter);
+    random_profile_free(&subject);
+}
+
 static bool stop_at_once(void *calls) {
     return ++*(int *)calls;
 }
@@ -187,6 +208,7 @@ int main(void) {
         cmocka_unit_test(the_pyramid_agrees_with_brute_force),
         cmocka_unit_test(cells_agree_with_brute_force_at_any_zoom),
         cmocka_unit_test(an_interrupted_query_leaves_nothing_behind),
+        cmocka_unit_test(a_filter_passes_over_only_lanes_without_its_name),
         cmocka_unit_test(no_counter_spike_is_lost),
         cmocka_unit_test(search_visits_every_match_once_in_either_direction),
     };
