@@ -49,7 +49,7 @@ bool filter_accepts(Filter *filter, Profile *profile, const StoredEvent *event) 
 bool filter_may_accept(Filter *filter, Profile *profile, uint32_t lane) {
     if (!filter->knows_rows)
         filter->rows = filter->text[0] ? store_rows_naming(profile, filter->text) : UINT32_MAX;
-    filter->knows_rows = true;
+    filter->knows_rows = !profile_interrupted(profile);
     return filter->rows >> profile_catalog(profile)->lanes.items[lane].row & 1;
 }
 

@@ -107,7 +107,7 @@ const Label *profile_label(Profile *profile, uint32_t id) {
 }
 
 uint32_t store_rows_naming(Profile *profile, const char *text) {
-    enum { MOST_LABELS = 50000 };
+    enum { MOST_LABELS = 1000000 }; /* about half a second */
     _Static_assert(ROW_KIND_COUNT <= 32, "each kind of row needs a bit");
     if (reader_step(profile, READER_QUERY(profile, NULL, "SELECT 1 FROM label WHERE id >= ?", MOST_LABELS)))
         return UINT32_MAX;
@@ -115,7 +115,7 @@ uint32_t store_rows_naming(Profile *profile, const char *text) {
         profile, NULL, "SELECT row_kind, (SELECT text FROM string WHERE id = name) FROM label WHERE id < ?",
         MOST_LABELS);
     uint32_t rows = 0;
-    while (reader_step(profile, query)) {
+    while (reader_scan_step(profile, query)) {
         const char *name = (const char *)sqlite3_column_text(query, 1);
         if (!name || strcasestr(name, text))
             rows |= 1U << (uint32_t)sqlite3_column_int(query, 0) % 32;

@@ -23,8 +23,8 @@ bool store_read_trace(Profile *profile, Trace *trace, Error *error);
 Totals store_totals(Profile *profile, bool layers_only);
 Totals store_device_totals(Profile *profile);
 StatisticArray store_statistics(Profile *profile, StatisticGroup group);
-/* A bit for each kind of row with a name that holds `text`, in any case. All, if there are too many names to
- * go through between two frames. */
+/* A bit for each kind of row with a name that holds `text`, in any case. All, if there are so many names
+ * that the events may well be quicker to search. It can be interrupted. */
 uint32_t store_rows_naming(Profile *profile, const char *text);
 /* Fills the laps of the series' loop and process. */
 void store_laps(Profile *profile, Series *series);

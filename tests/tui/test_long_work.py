@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 
 import pytest
+from kineto import Trace
 from pty_terminal import has_ended, wait_until
 from samples import training_samples
 from support import dlperf, play
@@ -53,6 +54,18 @@ def profile():
 
 def test_the_timeline_s_search(profile):
     assert shows_a_share(cancel_everywhere(profile, "/ type=>1s Enter", "n"))
+
+
+def test_a_name_is_found_after_a_search_was_cancelled_among_the_names():
+    trace = Trace()
+    for index in range(3000):
+        trace.range(f"step{index}", 10 * index, 10 * index + 5)
+    path = trace.launch(30_000, "gemm", 30_010, 30_020).save()
+    assert "Cancelled" in play(path, "/ type=gemm cancel=1 Enter")
+    assert (
+        play(path, "/ type=gemm cancel=1 Enter n").splitlines()[1:]
+        == play(path, "/ type=gemm Enter").splitlines()
+    )
 
 
 def test_a_filter_is_cleared_if_drawing_it_is_cancelled(profile):
