@@ -166,8 +166,7 @@ static void sum_up_scopes(const Narrowing *narrowing, Summary *summary) {
     free(iterations);
 }
 
-/* Its window is the working window of the chosen scopes, or else the time range, or else the profile's own.
- */
+/* With the working window of the chosen scopes, or else the time range, or else the profile's own. */
 static Summary empty_summary(const Narrowing *narrowing) {
     const Outline *outline = &narrowing->catalog->outline;
     int64_t start = narrowing->start, end = narrowing->end;
@@ -187,7 +186,7 @@ static Summary empty_summary(const Narrowing *narrowing) {
 typedef struct {
     Tally *tally;
     Measurer measurer;
-    bool by_time;
+    bool wants_measure;
     int64_t start, end;
     Summary summary;
 } Sums;
@@ -195,7 +194,7 @@ typedef struct {
 static void finish_sums(void *state) {
     Sums *sums = state;
     sums->summary.totals = tally_finish(sums->tally, sums->summary.window_start, sums->summary.window_end);
-    if (sums->by_time)
+    if (sums->wants_measure)
         sums->summary.measure = measurer_finish(&sums->measurer, sums->start, sums->end, NULL);
     measurer_free(&sums->measurer);
 }
@@ -213,7 +212,8 @@ static Summary summarize_window(Narrowing *narrowing) {
     narrowing->tally = tally_new(focus->start, focus->end);
     scan_window(narrowing);
 
-    Sums sums = {narrowing->tally, narrowing->measurer, narrowing->by_time,
+    bool wants_measure = narrowing->by_time && !profile_interrupted(narrowing->profile);
+    Sums sums = {narrowing->tally, narrowing->measurer, wants_measure,
                  narrowing->start, narrowing->end,      empty_summary(narrowing)};
     take_last_step(narrowing->profile, (LastStep){finish_sums, discard_sums}, &sums, sizeof sums);
     if (!focus->layers_only)
