@@ -74,7 +74,7 @@ CREATE TABLE event (lane INT, start_ns INT, tie INT, duration_ns INT, label INT,
 CREATE TABLE tile (lane INT, level INT, position INT, buckets BLOB, UNIQUE (lane, level, position));
 -- Each device's time account in blocks, with the sums before each block. A window costs two seeks.
 CREATE TABLE account (device INT, start_ns INT, pieces BLOB, PRIMARY KEY (device, start_ns)) WITHOUT ROWID;
--- The causes of each device's idle time, in the same way; see src/store/findings.c.
+-- The causes of each device's idle time, in the same way; see src/store/idle_causes.c.
 CREATE TABLE idle (device INT, start_ns INT, longest_gap_ns INT, pieces BLOB, PRIMARY KEY (device, start_ns))
   WITHOUT ROWID;
 CREATE INDEX idle_by_length ON idle (device, longest_gap_ns);

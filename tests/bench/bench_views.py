@@ -7,7 +7,7 @@ from bench_nsight import time_to_show
 from harness import MIB, MILLION, benchmark, check, fastest, generated_profile, show, timed
 from support import BUILD, PROGRAM
 
-ENTER, ESC = "\n", "\x1b"
+ENTER = "\n"
 MARK_ALL = "0HmLm"
 # Work that grows with the profile: the keys that lead to it, and the key that starts it.
 LONG_WORK = {

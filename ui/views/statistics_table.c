@@ -103,12 +103,12 @@ static void read_cell(void *context, size_t shown, int column, TableCell *cell) 
 static bool accepts(void *context, size_t number, const char *filter) {
     const StatisticsView *view = context;
     const Statistic *row = &view->rows.items[number];
-    Buffer names = {0};
-    append_statistic_name(&names, view->profile, row, false);
-    array_push(&names, '\n');
-    buffer_append_string(&names, row->group == GROUP_KERNELS ? profile_string(view->profile, row->name) : "");
-    bool found = strcasestr(buffer_text(&names), filter);
-    array_free(&names);
+    if (row->group == GROUP_KERNELS && strcasestr(profile_string(view->profile, row->name), filter))
+        return true;
+    Buffer shown = {0};
+    append_statistic_name(&shown, view->profile, row, false);
+    bool found = strcasestr(buffer_text(&shown), filter);
+    array_free(&shown);
     return found;
 }
 
